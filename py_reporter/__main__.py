@@ -1,0 +1,3 @@
+from py_reporter.cli import main
+
+main()

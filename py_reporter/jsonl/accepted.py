@@ -1,0 +1,118 @@
+"""The committed list of mutants that no test needs to kill."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from py_reporter.decoding import decode
+from py_reporter.errors import InputError, NotMeasuredError
+from py_reporter.files import locked, read_json_bytes, with_lines, work_folder, write_atomically
+from py_reporter.git import Changes
+from py_reporter.jsonl.document import Report, json_values
+from py_reporter.jsonl.lines import OPEN, Line, Mutant, encode, mutant_id
+from py_reporter.jsonl.matching import Matcher, Pairs
+from py_reporter.project import Project
+from py_reporter.resources import COMMAND
+from py_reporter.source.change import describe_change
+
+ACCEPTED_FILE = "stryker-accepted.jsonl"
+VERSION = 1
+_SURROUNDING_CHARACTERS = 80
+_MEND = "Mend or delete that line."
+
+
+class Accepted(Line, tag="accepted", kw_only=True):
+    version: int
+    file: str
+    key: str
+    twin: int | None = None
+    reason: str
+    mutator_name: str
+    original: str
+    replacement: str | None = None
+    description: str | None = None
+    before: str = ""
+    after: str = ""
+
+    @property
+    def id(self) -> str:
+        return mutant_id(self.key, self.twin)
+
+    @property
+    def surroundings(self) -> tuple[str, str]:
+        return self.before, self.after
+
+    @property
+    def change(self) -> str:
+        return describe_change(self.original, self.replacement or self.description or "", 60)
+
+
+def parse_accepted(data: bytes) -> list[Accepted]:
+    entries = {}
+    try:
+        for number, value in json_values(data, ACCEPTED_FILE):
+            entry = decode(value, Accepted, f"{ACCEPTED_FILE}, line {number}", _MEND)
+            if entry.version != VERSION:
+                raise InputError(f"{ACCEPTED_FILE}, line {number} is of version {entry.version}. Upgrade {COMMAND}.")
+            entries[entry.file, entry.id] = entry  # A union merge can leave one mutant in twice.
+    except NotMeasuredError as error:
+        raise InputError(f"the last line of {ACCEPTED_FILE} is cut short. {_MEND}") from error
+    return list(entries.values())
+
+
+def load_accepted(project: Project) -> list[Accepted]:
+    path = project.root / ACCEPTED_FILE
+    return parse_accepted(read_json_bytes(path)) if path.exists() else []
+
+
+def can_be_accepted(mutant: Mutant) -> bool:
+    return isinstance(mutant, OPEN) or mutant.status == "RuntimeError"
+
+
+def match_accepted(report: Report, project: Project, changes: Changes | None = None) -> Pairs[Accepted]:
+    entries = load_accepted(project)
+    candidates = list(filter(can_be_accepted, report.mutants)) if entries else []
+    return Matcher(report, project, changes).pair(candidates, entries, through_edits=False)
+
+
+def open_mutants(report: Report, project: Project) -> list[Mutant]:
+    """Survivors, uncovered and unverified mutants that nobody has accepted."""
+    accepted = match_accepted(report, project)
+    return [mutant for mutant in report.mutants if isinstance(mutant, OPEN) and not accepted.of(mutant)]
+
+
+def _entry(mutant: Mutant, reason: str) -> Accepted:
+    before, after = mutant.surroundings
+    copied = ("file", "key", "twin", "mutator_name", "original", "replacement", "description")
+    return Accepted(
+        version=VERSION,
+        reason=reason,
+        before=before.strip()[-_SURROUNDING_CHARACTERS:],
+        after=after.strip()[:_SURROUNDING_CHARACTERS],
+        **{name: getattr(mutant, name) for name in copied},
+    )
+
+
+def record_accepted(report: Report, project: Project, mutants: Sequence[Mutant], reason: str) -> list[Accepted]:
+    path = project.root / ACCEPTED_FILE
+    guard = project.report.with_name(ACCEPTED_FILE)  # Keeps the lock out of the project's top folder.
+    added = [_entry(mutant, reason) for mutant in {id(mutant): mutant for mutant in mutants}.values()]
+    with locked(guard):
+        pairs = match_accepted(report, project)
+        renewed = [msgspec.to_builtins(pairs.of(mutant)) for mutant in mutants]
+        entries = [entry for entry in load_accepted(project) if msgspec.to_builtins(entry) not in renewed] + added
+        if not path.exists():
+            _merge_by_union(project.root / ".gitattributes")
+        entries.sort(key=lambda entry: (entry.file, entry.id))
+        staging = work_folder(guard)
+        same_disk = staging.stat().st_dev == project.root.stat().st_dev
+        write_atomically(path, [encode(entries)], staging if same_disk else None)
+    return added
+
+
+def _merge_by_union(attributes: Path) -> None:
+    """Two branches that add neighbouring lines would conflict, though both lines are simply wanted."""
+    rules = attributes.read_bytes() if attributes.exists() else b""
+    if ACCEPTED_FILE.encode() not in rules:
+        write_atomically(attributes, [with_lines(rules, [f"/{ACCEPTED_FILE} merge=union"])])

@@ -1,0 +1,1 @@
+"""Source text: positions, keys, syntax and patches."""

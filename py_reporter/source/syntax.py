@@ -1,0 +1,99 @@
+"""Syntax trees of JavaScript and TypeScript. Parsing is slow, so callers ask for it only when they must."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from tree_sitter import Language, Node, Parser
+
+from py_reporter.source.markup import MARKUP_SUFFIXES, scripts_only
+from py_reporter.source.text import BLANKS
+
+_NON_NULL = re.compile(r"([\w$)\]])!(?![=\w$!'\"`{/])")
+_KEYWORD_BEFORE = re.compile(r"\b(?:return|typeof|void|await|yield|case|else|in|of|throw|do)$")
+
+
+def _absorbed(found: re.Match[str]) -> str:
+    """The TypeScript grammar reads `a && b!` as `(a && b)!`, so the `!` is made a part of what it follows."""
+    text, at = found.string, found.end() - 1
+    if _KEYWORD_BEFORE.search(text[max(0, at - 8) : at]) or text.startswith(")!(", at - 1):
+        return found[0]
+    return f" {found[1]}" if found[1] in ")]" else f"{found[1]}_"
+
+
+@cache
+def _parser(grammar: str) -> Parser:
+    if grammar == "javascript":
+        import tree_sitter_javascript
+
+        return Parser(Language(tree_sitter_javascript.language()))
+    import tree_sitter_typescript as grammars
+
+    return Parser(Language(grammars.language_tsx() if grammar == "tsx" else grammars.language_typescript()))
+
+
+def _grammar(file: str, text: str) -> str:
+    if file.endswith(MARKUP_SUFFIXES):
+        return "tsx" if re.search(r"""lang=["']?[jt]sx""", text) else "typescript"
+    if file.endswith((".ts", ".mts", ".cts")):
+        return "typescript"
+    return "tsx" if file.endswith(".tsx") else "javascript"
+
+
+class Syntax:
+    """A parsed text, whose nodes' byte offsets are indices into that text."""
+
+    def __init__(self, text: str, grammar: str, code: str | None = None) -> None:
+        self.text = text
+        self.grammar = grammar
+        one_byte_each = re.sub(
+            r"[^\x01-\x7f]", lambda found: " " if found[0] in BLANKS else "_", text if code is None else code
+        )
+        if grammar != "javascript":
+            one_byte_each = _NON_NULL.sub(_absorbed, one_byte_each)
+        self.root = _parser(grammar).parse(one_byte_each.encode()).root_node
+
+    @classmethod
+    def of_file(cls, file: str, text: str) -> "Syntax":
+        return cls(text, _grammar(file, text), scripts_only(text) if file.endswith(MARKUP_SUFFIXES) else None)
+
+    @classmethod
+    def of_expression(cls, code: str, grammar: str) -> "tuple[Syntax, Node | None]":
+        syntax = cls(f"({code}\n)", grammar)
+        wrapper = syntax.node_at(0, len(syntax.text))
+        inside = parts(wrapper) if wrapper and wrapper.type == "parenthesized_expression" else []
+        return syntax, inside[0] if inside and not syntax.root.has_error else None
+
+    def source(self, node: Node | None) -> str:
+        return self.text[node.start_byte : node.end_byte] if node else ""
+
+    def field(self, node: Node, name: str) -> str:
+        return self.source(node.child_by_field_name(name))
+
+    def node_around(self, start: int, end: int) -> Node:
+        return self.root.named_descendant_for_byte_range(start, end) or self.root
+
+    def node_at(self, start: int, end: int) -> Node | None:
+        """The innermost node that spans exactly this range."""
+        node = self.node_around(start, end)
+        return node if (node.start_byte, node.end_byte) == (start, end) else None
+
+
+def parts(node: Node) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"]
+
+
+def lineage(node: Node | None) -> Iterator[Node]:
+    """A node, then its parent, and so on up to the root."""
+    while node is not None:
+        yield node
+        node = node.parent
+
+
+def descendants(root: Node) -> Iterator[Node]:
+    """A node and everything under it, in source order."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack.extend(reversed(node.children))

@@ -1,0 +1,30 @@
+"""Code reduced to what a formatter leaves alone, for recognising it again."""
+
+import re
+
+_TOKEN = re.compile(
+    r"""//[^\n]*|/\*.*?\*/|(?P<quote>["'])(?P<string>(?:\\.|(?!(?P=quote))[^\\\n])*)(?P=quote)(?P<key>(?=\s*:))?"""
+    r"""|(?P<number>\d[\w.]*|\.\d\w*)|(?P<other>\\.|[\w$]+|\S)""",
+    re.DOTALL,
+)
+
+
+def _number(text: str) -> str:
+    try:
+        return repr(float(text))
+    except ValueError:
+        return text.lower()
+
+
+def tokens(code: str, dropped: str = ";,()") -> list[str]:
+    """Without comments, spacing, the choice of quotes, and the punctuation in `dropped`."""
+    found = []
+    for token in _TOKEN.finditer(code):
+        if token["quote"]:
+            text = re.sub(r"""\\(["'])""", r"\1", token["string"])
+            found.append(text if token["key"] is not None and text.isidentifier() else f'"{text}')
+        elif token["number"]:
+            found.append(_number(token["number"]))
+        elif token["other"] and token["other"] not in dropped:
+            found.append(token["other"])
+    return found
