@@ -1,0 +1,1 @@
+"""Saved reports and live events, turned into lines."""
