@@ -1,0 +1,51 @@
+"""What a verdict has to say beside its gaps, for the formats that people read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from py_reporter.gating.verdict import Gap, Verdict
+from py_reporter.jsonl.lines import Mutant
+
+
+@dataclass
+class Entry:
+    place: str
+    key: str
+    change: str
+    remark: str = ""
+
+
+def entry_of(verdict: Verdict, mutant: Mutant, remark: str = "") -> Entry:
+    return Entry(f"{verdict.path(mutant.file)}:{mutant.git_lines[0]}", mutant.id, mutant.change, remark)
+
+
+def gap_entry(verdict: Verdict, gap: Gap) -> Entry:
+    return entry_of(verdict, gap.mutant, "; ".join(filter(None, (gap.state, gap.history))))
+
+
+def hunk_rows(mutant: Mutant) -> list[str]:
+    rows = (mutant.patch or "").split("\n")[3:]
+    return [row.removesuffix("\r") for row in rows if row.startswith(("-", "+"))]
+
+
+def sections(verdict: Verdict) -> Iterator[tuple[str, list[Entry]]]:
+    silenced = {silenced.mutant.id for silenced in verdict.silenced}
+    found = {
+        "Unverified": [entry_of(verdict, mutant) for mutant in verdict.unverified],
+        "Silenced, not fixed": [
+            entry_of(verdict, each.mutant, f"{each.how}: {each.reason}" if each.reason else each.how)
+            for each in verdict.silenced
+        ],
+        "Newly accepted": [
+            Entry(verdict.path(entry.file), entry.id, entry.change, entry.reason)
+            for entry in verdict.newly_accepted
+            if entry.id not in silenced
+        ],
+        "Accepted entries that match nothing": [
+            Entry(verdict.path(entry.file), entry.id, entry.change, entry.reason) for entry in verdict.unused_accepted
+        ],
+        "No longer killed, though neither line nor test changed": [gap_entry(verdict, gap) for gap in verdict.drifted],
+        "Fixed": [entry_of(verdict, mutant) for mutant in verdict.fixed],
+        "Remaining": [gap_entry(verdict, gap) for gap in verdict.gaps if not gap.fails],
+    }
+    return ((title, entries) for title, entries in found.items() if entries)
