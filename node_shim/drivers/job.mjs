@@ -1,0 +1,31 @@
+// What every driver shares: the job that Python wrote for it, and the project's own packages.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Worker } from 'node:worker_threads';
+
+export const job = JSON.parse(readFileSync(process.env.STRYKER_AGENT_REPORTER_JOB, 'utf8'));
+
+export const projectRequire = createRequire(path.resolve('package.json'));
+export const importFile = (file) => import(pathToFileURL(path.resolve(file)));
+
+export async function loadConfig(file) {
+  if (!file) return {};
+  return file.endsWith('.json') ? JSON.parse(readFileSync(file, 'utf8')) : (await importFile(file)).default;
+}
+
+/** Signal our process group when Python dies. On a thread of its own, since a mutant may never yield. */
+export function endWithPython(signal) {
+  const watch = `
+    const { pid, signal } = require('node:worker_threads').workerData;
+    const timer = setInterval(() => {
+      try {
+        process.kill(pid, 0);
+        if (process.ppid !== 1 || pid === 1) return;
+      } catch {}
+      clearInterval(timer);
+      process.kill(process.platform === 'win32' ? process.pid : 0, signal);
+    }, 200);`;
+  new Worker(watch, { eval: true, execArgv: [], workerData: { pid: job.pid, signal } }).unref();
+}

@@ -1,0 +1,67 @@
+"""Which test files to try on a mutant, likeliest first, so that a kill comes early and a survival is sound."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from py_reporter.errors import InputError
+from py_reporter.jsonl.document import Report
+from py_reporter.jsonl.results import Result
+from py_reporter.project import Project
+from py_reporter.source.text import has_hash
+from py_reporter.testfiles import TestsByName
+
+_GROWTH = 4
+
+
+class TestOrder:
+    def __init__(
+        self,
+        project: Project,
+        report: Report,
+        files: Sequence[str],
+        importing: Callable[[str, Sequence[str]], list[str]],
+    ) -> None:
+        self._report = report
+        self._importing = importing
+        self._by_name = TestsByName(files)
+        self._files = sorted(files, key=lambda file: -(project.root / file).stat().st_mtime_ns)
+        # Only a version that a whole run saw is known not to kill that run's survivors.
+        seen = {test.file: test.source_hash for test in report.test_files if not test.updated}
+        self.changed = {f for f in files if f not in seen or not has_hash(project.read(f) or b"", seen[f])}
+
+    def check_named(self, tests: Sequence[str]) -> None:
+        if unknown := [test for test in tests if test not in self._files]:
+            raise InputError(f"the test runner does not take {unknown[0]} for a test file. Check --test.")
+
+    def batches(self, file: str, earlier: Result | None) -> Iterator[list[str]]:
+        """Batches that grow, each worked out only if those before it did not kill the mutant."""
+        tried: set[str] = set()
+        size = 1
+        for group in self._groups(file, earlier):
+            waiting = [test for test in dict.fromkeys(group(tried)) if test not in tried and test in self._files]
+            tried.update(waiting)
+            while waiting:
+                yield waiting[:size]
+                waiting, size = waiting[size:], size * _GROWTH
+
+    def _groups(self, file: str, earlier: Result | None) -> Iterator[Callable[[set[str]], list[str]]]:
+        tests = earlier.mutant.covering_tests if earlier and earlier.mutant else None
+        covering = [entry.file for entry in tests.files] if tests else []
+        killers = [test for test, _ in earlier.killers] if earlier else []
+        nearby = [*covering, *self._by_name.of(file), *self._covering_the_file(file)]
+        edited = [test for test in self._files if test in self.changed]
+        yield lambda _: [*killers, *(test for test in edited if test in nearby)][:_GROWTH] or edited[:1]
+        # An unchanged test can kill now through a changed helper or fixture, so those that reach it run too.
+        yield lambda _: [*edited[:1], *killers, *(covering or nearby)]
+        whole = tests is not None and sum(entry.count for entry in tests.files) == tests.total
+        settled = earlier is not None and earlier.status in ("Survived", "NoCoverage") and not earlier.stale
+        rest = edited if whole and settled else self._files
+        yield lambda tried: self._related(file, [test for test in rest if test not in tried])
+
+    def _related(self, file: str, tests: list[str]) -> list[str]:
+        return self._importing(file, tests) if tests else []
+
+    def _covering_the_file(self, file: str) -> list[str]:
+        scope = self._report.scopes.get(file)
+        killing = sorted(scope.killed_by or () if scope else (), key=lambda kills: -len(kills.mutants))
+        neighbours = self._report.mutants_by_file.get(file, ())
+        return [k.file for k in killing] + [entry.file for m in neighbours for entry in m.covering_tests.files[:1]]
