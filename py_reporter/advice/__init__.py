@@ -1,0 +1,1 @@
+"""Survivors, turned into tasks and hints."""

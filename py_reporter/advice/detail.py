@@ -1,0 +1,123 @@
+"""All that it takes to write the test for one mutant, without opening another file."""
+
+import textwrap
+
+from tree_sitter import Node
+
+from py_reporter.advice.tasks import Entry, SourceFile, TaskList
+from py_reporter.jsonl.document import Report
+from py_reporter.jsonl.lines import Mutant, Record
+from py_reporter.project import Project
+from py_reporter.source.markup import SCRIPT_SUFFIXES
+from py_reporter.source.symbols import Symbol
+from py_reporter.source.syntax import Syntax, descendants, lineage, parts
+from py_reporter.source.text import decode_source
+
+_MAX_BODY_LINES = 120
+_MAX_TEST_LINES = 25
+_LINES_AROUND = 8
+_MAX_LINE_CHARACTERS = 400
+
+
+class Excerpt(Record):
+    line: int
+    text: str
+
+
+class Detail(Record, kw_only=True):
+    file: str
+    function: str | None = None
+    mutant: Entry
+    patch: str | None = None
+    body: Excerpt | None = None
+    others: list[Entry]
+    test_file: str | None = None
+    create: bool = False
+    example_file: str | None = None  # Where the imports and the test come from, if not from `test_file`.
+    imports: str | None = None
+    nearby_test: Excerpt | None = None
+    verify: str | None = None
+
+
+def _excerpt(text: str, first: int, last: int) -> Excerpt:
+    rows = [
+        row.rstrip("\r")[:_MAX_LINE_CHARACTERS] for row in text.removeprefix("\ufeff").split("\n")[first - 1 : last]
+    ]
+    return Excerpt(first, textwrap.dedent("\n".join(rows)))
+
+
+def _body(source: SourceFile, mutant: Mutant, symbol: Symbol | None) -> Excerpt | None:
+    span = source.span(mutant)
+    if source.mutated is None or span is None:
+        return None
+    first, last = mutant.git_lines
+    top, bottom = max(1, first - _LINES_AROUND), last + _LINES_AROUND
+    if source.syntax:
+        nodes = list(lineage(source.syntax.node_around(*span)))
+        whole = symbol.declaration if symbol else nodes[max(0, len(nodes) - 2)]
+        if whole.parent:
+            top, bottom = whole.start_point.row + 1, whole.end_point.row + 1
+    top = max(top, min(first - _MAX_BODY_LINES // 2, bottom - _MAX_BODY_LINES))
+    return _excerpt(source.mutated.source.text, top, min(bottom, top + _MAX_BODY_LINES))
+
+
+def _is_test(syntax: Syntax, node: Node) -> bool:
+    callee = syntax.field(node, "function") if node.type == "call_expression" else ""
+    is_statement = node.parent is not None and node.parent.type == "expression_statement"
+    return is_statement and callee.partition(".")[0] in ("it", "test")
+
+
+def _nearby_test(syntax: Syntax, names: list[str], word: str) -> Excerpt | None:
+    """A short test that covers the mutant and calls its function, as far as there is one."""
+
+    def nearness(test: Node) -> tuple[bool, bool, bool, int]:
+        code, arguments = syntax.source(test), test.child_by_field_name("arguments")
+        title = syntax.source(next(iter(parts(arguments)), None))[1:-1] if arguments else ""
+        covers = bool(title) and any(name.endswith(title) for name in names)
+        return code.count("\n") < _MAX_TEST_LINES, f"{word}(" in code, covers, -len(code)
+
+    best = max((node for node in descendants(syntax.root) if _is_test(syntax, node)), key=nearness, default=None)
+    if best is None:
+        return None
+    first = best.start_point.row + 1
+    return _excerpt(syntax.text, first, min(best.end_point.row + 1, first + _MAX_TEST_LINES))
+
+
+def _imports(syntax: Syntax) -> str | None:
+    statements = (
+        syntax.source(node)
+        for node in parts(syntax.root)
+        if node.type == "import_statement"
+        or (node.type.endswith("_declaration") and "require(" in syntax.source(node)[:300])
+    )
+    return "\n".join(statements).replace("\r", "") or None
+
+
+def detail_of(report: Report, project: Project, mutant: Mutant, open_mutants: list[Mutant]) -> Detail:
+    source = SourceFile(report, project, mutant.file)
+    symbol = source.symbol(mutant)
+    function = symbol.name if symbol else None
+    tasks = TaskList(report, project, [other for other in open_mutants if other is not mutant])
+    others = [e for _, task in tasks.tasks_of(mutant.file, source) if task.function == function for e in task.mutants]
+    if symbol is None:  # Without a function to bound them, only those close by.
+        others = [entry for entry in others if abs(entry.line - mutant.git_lines[0]) <= _LINES_AROUND]
+    test_file, exists = tasks.tests.for_source(mutant.file, [mutant])
+    detail = Detail(
+        file=mutant.file,
+        function=function,
+        mutant=source.entry(mutant),
+        patch=mutant.patch,
+        body=_body(source, mutant, symbol),
+        others=others,
+        test_file=test_file,
+        create=bool(test_file) and not exists,
+        verify=mutant.rerun_exact,
+    )
+    example = test_file if exists else tasks.tests.example()
+    if example and example.endswith(SCRIPT_SUFFIXES) and (data := project.read(example)):
+        syntax = Syntax.of_file(example, decode_source(data))
+        names = [name for entry in mutant.covering_tests.files if entry.file == example for name in entry.names]
+        detail.example_file = None if exists else example
+        detail.imports = _imports(syntax)
+        detail.nearby_test = _nearby_test(syntax, names, (function or "").rpartition(".")[2])
+    return detail

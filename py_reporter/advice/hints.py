@@ -1,0 +1,284 @@
+"""For each mutator, the test that tells the mutant from the original, in words taken from its own code."""
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from py_reporter.advice.conditions import OPPOSITES, being, deciding, way_in
+from py_reporter.advice.regex_hints import regex_hint
+from py_reporter.advice.site import Site, bare
+from py_reporter.source.syntax import descendants, parts
+from py_reporter.source.text import one_line
+
+_LITERALS = ("number", "string", "null", "undefined", "unary_expression")
+_METHOD_INPUTS = {
+    "charAt": "give {0} several characters",
+    "endsWith": "make {0} end with {1} but not start with it",
+    "every": "mix passing and failing items in {0}",
+    "filter": "put an item in {0} that the filter drops",
+    "max": "make {1} differ; assert the larger",
+    "min": "make {1} differ; assert the smaller",
+    "reverse": "give {0} two different items; assert their order",
+    "slice": "give {0} content outside slice({1})",
+    "some": "mix passing and failing items in {0}",
+    "sort": "pass {0} unsorted; assert the order",
+    "startsWith": "make {0} start with {1} but not end with it",
+    "substr": "give {0} text outside substr({1})",
+    "substring": "give {0} text outside substring({1})",
+    "toLocaleLowerCase": "put letters in {0}; assert the exact case",
+    "toLocaleUpperCase": "put letters in {0}; assert the exact case",
+    "toLowerCase": "put letters in {0}; assert the exact case",
+    "toUpperCase": "put letters in {0}; assert the exact case",
+    "trim": "pad {0} with spaces",
+    "trimEnd": "pad {0} with spaces on both sides",
+    "trimStart": "pad {0} with spaces on both sides",
+}
+
+
+def _equality(site: Site) -> str | None:
+    old, new = site.operator(), site.new_operator
+    left, right = site.part("left"), site.part("right")
+    if old not in OPPOSITES:
+        return None
+    if new == OPPOSITES[old]:
+        return f"assert what follows from {being(site, None, True)}, and from the opposite"
+    if (node := site.child("left")) and node.type in _LITERALS:
+        left, right = right, left
+    return f"test {left} at exactly {right}"
+
+
+def _conditional(site: Site) -> str | None:
+    if site.node.type in ("switch_case", "switch_default"):
+        reach = f"hit case {site.part('value')}" if site.child("value") else "match no case"
+        return _joined(reach, _effect(site, site.node.children_by_field_name("body")))
+    if site.node.type == "for_statement":
+        return _joined("enter the loop", _effect(site, site.node.children_by_field_name("body")))
+    if site.replacement not in ("true", "false") or site.node.type in ("true", "false"):
+        return None
+    return f"make {being(site, None, site.replacement == 'false')}{deciding(site)}"
+
+
+def _logical(site: Site) -> str | None:
+    left, right = site.part("left"), site.part("right")
+    if site.operator() == "??":
+        return f"assert the result with {left} nullish, and with it set"
+    return f"make exactly one of {left}, {right} true" if left and right else None
+
+
+def _operands(site: Site, operator: str) -> str | None:
+    """The operands for which an operator and its mutant give different values."""
+    left, right = site.part("left"), site.part("right")
+    constant = (node := site.child("right")) is not None and node.type == "number"
+    if operator in ("+", "-"):
+        return "" if constant else f"{right} not 0"
+    if operator in ("*", "/"):
+        return f"{left} not 0" + ("" if constant else f" and {right} not 1")
+    if operator in ("%", "<<", ">>", ">>>"):
+        return f"{left} not 0"
+    if operator in ("&", "|", "^"):
+        return f"some bits shared by {left}, {right} and some not"
+    return f"{left} {'nullish' if operator == '??' else 'falsy'}, and set" if operator in ("&&", "||", "??") else None
+
+
+def _exact_value(site: Site, subject: str, operator: str) -> str | None:
+    operands = _operands(site, operator)
+    return None if operands is None else f"assert {subject}{f' with {operands}' if operands else ''}"
+
+
+def _arithmetic(site: Site) -> str | None:
+    return _exact_value(site, f"the exact {_destination(site) or site.quote(site.node)}", site.operator())
+
+
+def _assignment(site: Site) -> str | None:
+    return _exact_value(site, f"the new {site.part('left')}", site.operator().removesuffix("="))
+
+
+def _update(site: Site) -> str | None:
+    return f"assert that {site.part('argument')} goes {'up' if site.operator() == '++' else 'down'}"
+
+
+def _unary(site: Site) -> str | None:
+    operand = site.child("argument")
+    if site.operator() == "~":
+        return f"test {site.quote(operand)} at -1 and at 0"
+    if operand and operand.type == "number":
+        return f"assert a result that needs {site.quote(site.node)}, not {site.replacement}"
+    return f"assert the sign with {site.quote(operand)} not 0"
+
+
+def _destination(site: Site) -> str | None:
+    """What a value becomes: the name that holds it, or the call that gets it."""
+    for holder in site.holders():
+        for field in {"variable_declarator": ("name",), "pair": ("key",), "assignment_expression": ("left",)}.get(
+            holder.type, ("name", "property") if holder.type.endswith("field_definition") else ()
+        ):
+            if name := site.part(field, holder):
+                return name
+        if holder.type == "arguments" and holder.parent:
+            callee = site.part("function", holder.parent) or site.part("constructor", holder.parent)
+            return f"{callee} message" if callee.endswith("Error") else f"{callee}() argument"
+        if holder.type in ("return_statement", "arrow_function"):
+            return "result"
+        if holder.type not in (
+            "ternary_expression",
+            "binary_expression",
+            "array",
+            "template_substitution",
+            "template_string",
+        ):
+            break
+    return None
+
+
+def _value(site: Site, claim: str) -> str:
+    """For a literal: the branch that uses it, and what to assert of it."""
+    return _joined(way_in(site), f"assert {_destination(site) or 'it'} {claim}") or ""
+
+
+def _compared_with(site: Site) -> str | None:
+    holder = next(iter(site.holders()), None)
+    if holder and holder.type == "switch_case":
+        return f"hit case {site.quote(site.node)}"
+    if holder and holder.type == "binary_expression" and site.operator(holder) in OPPOSITES:
+        return (
+            f"make {site.part('right' if site.is_in('left', holder) else 'left', holder)} equal {site.quote(site.node)}"
+        )
+    return None
+
+
+def _boolean(site: Site) -> str | None:
+    if site.node.type == "unary_expression":
+        return f"assert the outcome with {site.part('argument')} truthy, and falsy"
+    return _compared_with(site) or _value(site, f"is {site.quote(site.node)}")
+
+
+def _string(site: Site) -> str | None:
+    pieces = [site.syntax.source(each) for each in site.node.named_children if each.type == "string_fragment"]
+    longest = one_line(max(pieces, key=len, default=""), 24)
+    if compared := _compared_with(site):
+        return compared
+    if site.node.end_byte - site.node.start_byte == 2:
+        return _value(site, "is empty")
+    return _value(site, f'has "{longest}"' if longest else f"has {site.quote(site.node)}")
+
+
+def _array(site: Site) -> str | None:
+    items = parts(site.child("arguments") or site.node)
+    return _value(site, f"holds {site.quote(items[0])}" if items else "starts empty")
+
+
+def _object(site: Site) -> str | None:
+    names = [site.part("key", entry) or site.part("name", entry) or site.quote(entry) for entry in parts(site.node)]
+    return _value(site, f"has {one_line(', '.join(names), 36)}") if names else None
+
+
+def _arrow(site: Site) -> str | None:
+    body = site.child("body")
+    return f"assert something that needs {site.quote(body)}" if body else None
+
+
+def _effect(site: Site, statements: list[Node]) -> str | None:
+    """What a test can see of some statements: how they end, or else the first thing that they do."""
+    found = []
+    stack = list(reversed(statements))
+    while stack:
+        node = stack.pop()
+        if node.type in (
+            "return_statement",
+            "throw_statement",
+            "expression_statement",
+            "break_statement",
+            "continue_statement",
+        ):
+            found.append(node)
+        elif node.type.endswith(("_statement", "_block", "_clause", "_body", "_case", "_default")):
+            stack += reversed(parts(node))
+    ends = [node for node in found if node.type in ("return_statement", "throw_statement") and parts(node)]
+    if not found:
+        return None
+    node = ends[-1] if ends else found[0]
+    if not parts(node) or node.type in ("break_statement", "continue_statement"):
+        return f"assert that it skips the rest ({node.type.partition('_')[0]})"
+    value = bare(parts(node)[0])
+    if node.type == "throw_statement":
+        return f"assert that it throws {site.part('constructor', value) or site.quote(value)}"
+    if node.type == "return_statement":
+        return f"assert that it returns {site.quote(value)}"
+    return _doing(site, parts(value)[0] if value.type == "await_expression" else value)
+
+
+def _doing(site: Site, expression: Node) -> str:
+    if (
+        changed := site.part("left", expression)
+        if "assignment" in expression.type
+        else site.part("argument", expression)
+    ):
+        return f"assert the new {changed}"
+    callee = site.part("function", expression)
+    return f"assert the effect of {f'{callee}()' if callee else site.quote(expression)}"
+
+
+def _block(site: Site) -> str | None:
+    return _joined(way_in(site), _effect(site, parts(site.node)))
+
+
+def _call(site: Site) -> str | None:
+    return _effect(site, [site.node]) if site.node.type.endswith("_statement") else _doing(site, site.node)
+
+
+def _method(site: Site) -> str | None:
+    callee, arguments = site.child("function"), site.child("arguments")
+    name = site.part("property", callee) if callee else ""
+    given = one_line(site.syntax.source(arguments)[1:-1], 36)
+    if name in _METHOD_INPUTS:
+        return _METHOD_INPUTS[name].format(site.part("object", callee), given)
+    return f"assert the whole date after {name}({given})" if name.startswith("set") else None
+
+
+def _optional_chaining(site: Site) -> str | None:
+    links = [
+        node for node in descendants(site.node) if node.type in ("optional_chain", "?.") and node.parent == site.node
+    ]
+    return f"make {site.quote(site.node.children[0])} null or undefined" if links else None
+
+
+def _joined(*steps: str | None) -> str | None:
+    return "; ".join(filter(None, steps)) or None
+
+
+_BY_MUTATOR: dict[str, Callable[[Site], str | None]] = {
+    "ArithmeticOperator": _arithmetic,
+    "ArrayDeclaration": _array,
+    "ArrowFunction": _arrow,
+    "AssignmentOperator": _assignment,
+    "BitwiseOperator": lambda site: _unary(site) if site.node.type == "unary_expression" else _arithmetic(site),
+    "BlockStatement": _block,
+    "BooleanLiteral": _boolean,
+    "CallExpression": _call,
+    "ConditionalExpression": _conditional,
+    "EqualityOperator": _equality,
+    "LogicalOperator": _logical,
+    "MethodExpression": _method,
+    "ObjectLiteral": _object,
+    "OptionalChaining": _optional_chaining,
+    "Regex": lambda site: regex_hint(site.syntax.source(site.node), site.replacement),
+    "StringLiteral": _string,
+    "UnaryOperator": _unary,
+    "UpdateOperator": _update,
+}
+# Other tools name their mutators differently, but operators look the same in most languages.
+_BY_OPERATOR = {
+    **dict.fromkeys(OPPOSITES, _equality),
+    **dict.fromkeys("+-*/%", _arithmetic),
+    "&&": _logical,
+    "||": _logical,
+}
+
+
+def hint_for(site: Site, mutator: str, uncovered: bool) -> str | None:
+    derive = _BY_MUTATOR.get(mutator)
+    if derive is None and site.node.type == "binary_expression" and site.new_operator not in ("", site.operator()):
+        derive = _BY_OPERATOR.get(site.operator())
+    hint = derive(site) if derive else None
+    reach = way_in(site) if uncovered else None
+    return hint if not reach or (hint and hint.startswith(reach)) else _joined(reach, hint)

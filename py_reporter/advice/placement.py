@@ -1,0 +1,64 @@
+"""Which test file to edit, or to create, for a source file."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from py_reporter.jsonl.document import Report
+from py_reporter.jsonl.lines import Mutant
+from py_reporter.project import Project
+from py_reporter.source.markup import MARKUP_SUFFIXES, SCRIPT_SUFFIXES
+from py_reporter.testfiles import TestsByName, looks_like_test
+from py_reporter.walk import Tree
+
+
+class TestChoice:
+    def __init__(self, report: Report, project: Project) -> None:
+        self._report = report
+        self._project = project
+        self._reported = {test.file for test in report.test_files} | {
+            t.file for t in report.tests_without_kills if t.file
+        }
+        self._by_name = TestsByName(self._reported)
+
+    @cached_property
+    def _on_disk(self) -> list[str]:
+        """A narrowed run knows only the tests that import its files."""
+        if not any(self._project.read(file) is not None for file in self._report.scopes):
+            return []
+        files = Tree(self._project.root, self._project.written_options or {}).files
+        return [f for f in files if f.endswith(SCRIPT_SUFFIXES) and looks_like_test(f) and f not in self._report.scopes]
+
+    @cached_property
+    def _on_disk_by_name(self) -> TestsByName:
+        return TestsByName(self._on_disk)
+
+    def for_source(self, file: str, mutants: Sequence[Mutant]) -> tuple[str | None, bool]:
+        """The test file, and whether it exists. One named like the source beats the one that covers most."""
+        covering: Counter[str] = Counter()
+        for mutant in self._report.mutants_by_file.get(file, mutants):
+            covering.update({entry.file: entry.count for entry in mutant.covering_tests.files if entry.file})
+        scope = self._report.scopes.get(file)
+        covering.update({kills.file: len(kills.mutants) for kills in (scope and scope.killed_by) or ()})
+        named = TestsByName(covering).of(file) or self._by_name.of(file) or self._on_disk_by_name.of(file)
+        if named or covering:
+            return (named[0] if named else max(sorted(covering), key=covering.__getitem__)), True
+        return (self._new_name(file) if file.endswith(SCRIPT_SUFFIXES) else None), False
+
+    def example(self) -> str | None:
+        return min(self._reported or self._on_disk, default=None)
+
+    def _new_name(self, file: str) -> str:
+        """In the manner of the project's other tests."""
+        stem, suffix = posixpath.splitext(file)
+        example = self.example() or f"{stem}.test{suffix}"
+        if file.endswith(MARKUP_SUFFIXES):
+            suffix = ".ts" if example.endswith(".ts") else ".js"
+        mark = re.search(r"[._-](test|spec)(?=\.\w+$)", example)
+        name = f"{posixpath.basename(stem)}{mark[0] if mark else '.test'}{suffix}"
+        folder, top = posixpath.dirname(file), example.partition("/")[0]
+        if top in ("test", "tests", "spec", "__tests__"):
+            return posixpath.join(top, folder.partition("/")[2], name)
+        return posixpath.join(folder, "__tests__" if "/__tests__/" in example else "", name)

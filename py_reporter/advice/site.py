@@ -1,0 +1,72 @@
+"""A mutant's code as a syntax node: in its file if we have that, or else parsed alone."""
+
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from py_reporter.jsonl.lines import Mutant
+from py_reporter.source.syntax import Syntax, lineage, parts
+from py_reporter.source.text import one_line
+
+_QUOTED_WIDTH = 36
+_FUNCTION_BODIES = ("statement_block", "arrow_function", "class_body")
+
+
+@dataclass
+class Site:
+    syntax: Syntax
+    node: Node
+    replacement: str
+    in_file: bool  # Only then does the node have its real surroundings.
+
+    @classmethod
+    def of(cls, mutant: Mutant, file: Syntax | None, span: tuple[int, int]) -> "Site | None":
+        replacement = mutant.replacement or ""
+        if file and (node := file.node_at(*span)):
+            return cls(file, node, replacement, True)
+        wrappers = {"BlockStatement": ("async function* f()", ""), "ConditionalExpression": ("switch(0){", "}")}
+        opening, closing = wrappers.get(mutant.mutator_name, ("", ""))
+        for before, after in ((opening, closing), ("(", "\n)"), ("", "")):
+            for grammar in ("typescript", "tsx"):
+                alone = Syntax(before + mutant.original + after, grammar)
+                node = alone.node_at(len(before), len(before) + len(mutant.original))
+                if node and not alone.root.has_error:
+                    return cls(alone, node, replacement, False)
+        return None
+
+    def quote(self, node: Node | None) -> str:
+        return one_line(self.syntax.source(node and bare(node)), _QUOTED_WIDTH)
+
+    def child(self, field: str, of: Node | None = None) -> Node | None:
+        return (of or self.node).child_by_field_name(field)
+
+    def part(self, field: str, of: Node | None = None) -> str:
+        return self.quote(self.child(field, of))
+
+    def operator(self, of: Node | None = None) -> str:
+        return self.syntax.field(of or self.node, "operator")
+
+    @property
+    def new_operator(self) -> str:
+        syntax, node = Syntax.of_expression(self.replacement, self.syntax.grammar)
+        return syntax.field(node, "operator") if node else ""
+
+    def holders(self) -> list[Node]:
+        """What holds the node, innermost first, as far as its statement. Parentheses are left out."""
+        found = []
+        for outer in lineage(self.node.parent) if self.in_file else ():
+            if outer.type != "parenthesized_expression":
+                found.append(outer)
+            if outer.type in _FUNCTION_BODIES or outer.type.endswith(("_statement", "_declaration")):
+                break
+        return found
+
+    def is_in(self, field: str, holder: Node) -> bool:
+        child = holder.child_by_field_name(field)
+        return bool(child and child.start_byte <= self.node.start_byte < child.end_byte)
+
+
+def bare(node: Node) -> Node:
+    while node.type == "parenthesized_expression" and parts(node):
+        node = parts(node)[0]
+    return node
