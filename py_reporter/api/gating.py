@@ -1,0 +1,48 @@
+"""The gate."""
+
+from fractions import Fraction
+
+from py_reporter.api.reports import PathName, opened, path_in
+from py_reporter.errors import InputError, NotMeasuredError
+from py_reporter.gating.judge import Criteria, Judge, changes_for
+from py_reporter.gating.verdict import Verdict
+from py_reporter.jsonl.document import Report
+from py_reporter.project import Project
+from py_reporter.report.load import open_report
+
+
+def read_baseline(baseline: PathName | None, here: Project) -> Report | None:
+    try:
+        return open_report(path_in(here, baseline), here, finished=False) if baseline else None
+    except NotMeasuredError as error:
+        raise InputError(f"the baseline cannot be used: {error}") from error
+
+
+def exact_score(min_score: float | str | None) -> Fraction | None:
+    """By way of its digits, so that 58 is not missed by the 57.99999999999999 of floating point."""
+    if min_score is None:
+        return None
+    try:
+        if 0 <= float(min_score) <= 100:
+            return Fraction(str(float(min_score)))
+    except ValueError:
+        pass
+    raise InputError(f"--min-score takes a number from 0 to 100, not {min_score!r}.")
+
+
+def gate(
+    report: PathName | None = None,
+    *,
+    since: str | None = None,
+    baseline: PathName | None = None,
+    min_score: float | str | None = None,
+    folder: PathName | None = None,
+) -> Verdict:
+    """Judge a report. `Verdict.exit_code` is 0 for pass, 1 for fail and 3 for not measured."""
+    score = exact_score(min_score)
+    found = opened(report, folder)
+    changes = changes_for(found.report, found.project, since)
+    criteria = Criteria(changes, read_baseline(baseline, found.here), score)
+    if baseline:
+        criteria.baseline_name = found.project.shown(path_in(found.here, baseline))
+    return Judge(found.report, found.project, criteria, found.here).verdict()

@@ -1,0 +1,16 @@
+"""The command line. Each command is a module here, imported only when it is called."""
+
+import gc
+import sys
+
+from py_reporter.protocol import PROTOCOL
+
+
+def main() -> None:
+    if sys.argv[1:] == ["protocol"]:  # Stryker waits for this answer, so it comes before any other import.
+        print(PROTOCOL)
+        return
+    gc.disable()  # Commands are short, and build many objects that all stay in use.
+    from py_reporter.cli.group import run_and_exit
+
+    run_and_exit()

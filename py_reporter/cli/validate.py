@@ -1,0 +1,37 @@
+from itertools import islice
+
+import click
+
+from py_reporter.cli import options
+from py_reporter.cli.output import say
+
+_FAULTS_SHOWN = 20
+
+
+@click.command("validate")
+@options.report_argument
+def command(file: str | None) -> None:
+    """Check a file against the format's schema.
+
+    Exits 2 if it does not fit, naming the line and field.
+
+    \b
+    Example:
+      stryker-agent-reporter validate reports/mutation/agent.jsonl
+    """
+    from py_reporter.api.reports import report_path
+    from py_reporter.errors import InputError, NotMeasuredError
+    from py_reporter.jsonl.validation import faults
+    from py_reporter.project import Project
+    from py_reporter.report.load import json_lines_of
+
+    here = Project()
+    path = report_path(here, file)
+    name = here.shown(path)
+    try:
+        found = list(islice(faults(json_lines_of(path, here), name), _FAULTS_SHOWN))
+    except NotMeasuredError as error:
+        raise InputError(str(error)) from error
+    if found:
+        raise InputError("\n".join([f"{name} does not fit the schema. Write it anew, or mend:", *found]))
+    say(f"{name} is valid")
