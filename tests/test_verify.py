@@ -1,0 +1,201 @@
+import os
+import signal
+
+import pytest
+
+from tests.support.command import COMMAND, wait_until
+from tests.support.shop import BOUNDARY, BOUNDARY_TEST, SOURCE, TEST_FILE, make_shop
+from tests.support.workspace import REPORT, Workspace
+
+FILE = "src/shop.js"
+GUEST_TEST = "\nit('has a guest', () => assert.equal(label(), 'guest'));\n"
+
+
+def outcomes(done):
+    assert not any(line.get("throughStryker") for line in done.lines), done.err
+    return [line["verdict"] for line in done.lines]
+
+
+def test_says_which_test_killed_it_and_keeps_all_other_results(shop):
+    key, others = (
+        shop.key(BOUNDARY),
+        [line for line in shop.lines("survivor", "noCoverage") if line["replacement"] != BOUNDARY],
+    )
+    assert shop.cli("verify", key[:5]).expect(1).out == f"{key} src/shop.js:4 still alive\n"
+    shop.append(TEST_FILE, BOUNDARY_TEST)
+    killed = f"{key} src/shop.js:4 killed by {TEST_FILE} > is not large at the limit\n"
+    assert shop.cli("verify", key).expect(0).out == killed
+    assert (shop.lines("survivor", "noCoverage"), shop.lines()[-1]["killed"]) == (others, 7)
+    assert shop.cli("verify", key).expect(0).out == killed
+    shop.replace(TEST_FILE, BOUNDARY_TEST, "")
+    shop.cli("gate").expect(3)
+
+
+def test_an_uncovered_mutant_becomes_a_survivor_and_then_is_killed_by_a_new_file(shop):
+    key = shop.key('""')
+    assert outcomes(shop.cli("verify", key, "--json").expect(1)) == ["noCoverage"]
+    header = "import { expect, it } from 'vitest';\nimport { label } from '../src/shop.js';\n"
+    shop.write({"test/other.test.js": header + "it('runs', () => { label(); });\n"})
+    assert outcomes(shop.cli("verify", key, "--json").expect(1)) == ["survived"]
+    [line] = [line for line in shop.lines("survivor") if line["key"] == key]
+    assert line["tests"]["files"] == [{"file": "test/other.test.js", "count": 1, "names": ["runs"]}]
+    shop.write({"test/third.test.js": header + "it('checks', () => expect(label()).toBe('guest'));\n"})
+    shop.write({"test/unrelated.test.js": "import { it } from 'vitest';\nit('is newest', () => {});\n"})
+    assert outcomes(shop.cli("verify", key, "--json").expect(0)) == ["killed"]
+
+
+def test_an_unchanged_test_can_kill_through_a_changed_fixture(shop):
+    shop.write({"test/sizes.json": "[0]"})
+    shop.append(TEST_FILE, "import sizes from './sizes.json';\nit('small', () => assert(!sizes.some(isLarge)));\n")
+    shop.cli("run").expect(1)
+    shop.write({"test/sizes.json": "[0, 100]"}).cli("verify", shop.key(BOUNDARY)).expect(0)
+
+
+@pytest.mark.parametrize(
+    ("test", "message"),
+    [
+        ("it('is wrong', () => assert.equal(isLarge(100), true, 'my own words'));", "is wrong: my own words"),
+        ("it('has a typo', () => {", "syntax"),
+        ("import { expect } from 'vitest';\nit('pins', () => expect(isLarge(100)).toMatchSnapshot());", "Snapshot"),
+    ],
+    ids=["fails", "does not parse", "has no snapshot"],
+)
+def test_a_test_that_fails_without_the_mutant_is_broken_and_no_kill(shop, test, message):
+    shop.append(TEST_FILE, test)
+    before, report = shop.snapshot(), shop.lines("survivor")
+    done = shop.cli("verify", shop.key(BOUNDARY)).expect(3)
+    assert ("broken test" in done.out, message in done.out, done.err) == (True, True, "")
+    assert (shop.snapshot(), shop.lines("survivor")) == (before, report)
+
+
+def test_named_tests_can_prove_a_kill_but_not_a_survival(shop):
+    shop.write({"test/idle.test.js": "import { it } from 'vitest';\nit('idles', () => {});\n"})
+    assert outcomes(shop.cli("verify", shop.key(BOUNDARY), "--test", "test/idle.test.js", "--json").expect(3)) == [
+        "unmeasured"
+    ]
+    assert "--test" in shop.cli("verify", "--test", "test/none.js").expect(2).err
+    shop.append(TEST_FILE, BOUNDARY_TEST)
+    shop.cli("verify", shop.key(BOUNDARY), "--test", TEST_FILE).expect(0)
+
+
+def test_after_a_source_edit_the_key_is_looked_for_again_and_nothing_old_looks_fresh(shop):
+    keys = shop.key(BOUNDARY), shop.key('""'), shop.key("2 / 50")
+    edited = SOURCE.replace("2 * 50", "100").replace(
+        "  return name", "  // Stryker disable next-line all: later\n  return name"
+    )
+    shop.write({FILE: "// moved\n" + edited}).append(TEST_FILE, BOUNDARY_TEST)
+    done = shop.cli("verify", *keys, "--json").expect(3)
+    assert (outcomes(done), done.lines[0]["line"]) == (["killed", "silenced", "gone"], 5)
+    shop.cli("gate").expect(3)
+    shop.cli("run", "--stale").expect(0)
+    shop.cli("gate").expect(0)
+
+
+def test_a_gutted_test_stays_stale_though_verify_ran_since(shop):
+    shop.replace(TEST_FILE, "    assert.equal(label('Ada'), 'Ada');\n", "")
+    shop.append(TEST_FILE, BOUNDARY_TEST + GUEST_TEST)
+    shop.cli("verify").expect(0)
+    assert "killing tests were changed" in shop.cli("gate").expect(3).err
+
+
+def test_several_at_once_lose_no_result(shop):
+    shop.append(TEST_FILE, BOUNDARY_TEST + GUEST_TEST)
+    running = [shop.start(COMMAND, "verify", line["key"]) for line in shop.lines("survivor", "noCoverage")]
+    assert [process.wait(200) for process in running] == [0, 0, 0]
+    assert shop.cli("gate").expect(0).lines[-1]["killed"] == 9
+
+
+def test_reads_a_saved_report_when_there_is_no_agent_jsonl(shop):
+    key = shop.key(BOUNDARY)
+    (shop.root / REPORT).unlink()
+    shop.append(TEST_FILE, BOUNDARY_TEST)
+    saved = shop.read("reports/mutation/mutation.json")
+    shop.cli("verify", key, "--report", "reports/mutation/mutation.json").expect(0)
+    assert (shop.read("reports/mutation/mutation.json"), (shop.root / REPORT).exists()) == (saved, False)
+    shop.cli("verify", key).expect(0)
+    assert shop.lines()[-1]["killed"] == 7
+    assert "no mutant has the key" in shop.cli("verify", "nothing").expect(2).err
+
+
+RISKY = """\
+import { rmSync } from 'node:fs';
+
+export const clean = () => rmSync(process.cwd() + '/' + 'tmp', { recursive: true, force: true });
+export const pattern = new RegExp('(' + ')');
+export function countdown(n) {
+  while (n > 0) n--;
+  return n;
+}
+"""
+RISKY_TESTS = """\
+import { expect, it } from 'vitest';
+import { clean, countdown } from '../src/risky.js';
+
+it('cleans', () => clean());
+it('counts', () => expect(countdown(3)).toBe(0));
+"""
+
+
+def risky(shop):
+    """Adds mutants as uncovered ones, without Stryker running them, and then the tests that reach them."""
+    shop.write({"src/risky.js": RISKY}).cli("run", "--file", "src/risky.js").expect(1)
+    return shop.write({"test/risky.test.js": RISKY_TESTS})
+
+
+def test_wrong_code_harms_neither_the_project_nor_the_next_mutant(shop):
+    before = risky(shop).snapshot()
+    keys = shop.key('""', "'tmp'"), shop.key("n++"), shop.key('""', "')'"), shop.key(BOUNDARY), shop.key("n >= 0")
+    assert outcomes(shop.cli("verify", *keys, "--json").expect(3))[1:] == [
+        "timeout",
+        "unmeasured",
+        "survived",
+        "killed",
+    ]
+    assert shop.snapshot() == before
+
+
+@pytest.mark.parametrize("runner", ["vitest", "mocha"])
+def test_sigkill_leaves_no_process_and_no_file(shop, runner):
+    risky(shop).configure(timeoutMS=600_000, testRunner=runner)
+    shop.write({"test/risky.test.js": RISKY_TESTS + "it('waits', () => new Promise((r) => setTimeout(r, 1500)));\n"})
+    if runner == "mocha":
+        for file in ("test/risky.test.js", TEST_FILE):
+            shop.write(
+                {
+                    file: "\n".join(
+                        row for row in shop.read(file).split("\n") if "'vitest'" not in row and "expect" not in row
+                    )
+                }
+            )
+    before, report = shop.commit().snapshot(), shop.read(REPORT)
+    verifying = shop.start(COMMAND, "verify", shop.key("n++"))
+    wait_until(lambda: len(shop.processes()) >= 4)
+    os.kill(verifying.pid, signal.SIGKILL)
+    verifying.wait()
+    wait_until(lambda: not shop.processes(), 30)
+    assert (shop.snapshot(), shop.read(REPORT), shop.git("status", "--porcelain")) == (before, report, "")
+
+
+def test_vitest_projects_and_a_config_above_the_package(tmp_path):
+    root = Workspace(tmp_path / "repository").use("stryker9").write({"tsconfig.base.json": {}})
+    package = make_shop(Workspace(root.root / "packages/shop", root.root))
+    (package.root / "node_modules").unlink()
+    package.write(
+        {
+            "tsconfig.json": {"extends": "../../tsconfig.base.json"},
+            "vitest.config.js": "export default { test: { projects: [{ test: { name: 'unit' } }] } };",
+        }
+    )
+    package.cli("run").expect(1)
+    package.append(TEST_FILE, BOUNDARY_TEST)
+    assert outcomes(root.cli("verify", package.key(BOUNDARY), "--report", f"packages/shop/{REPORT}", "--json")) == [
+        "killed"
+    ]
+
+
+def test_a_build_command_goes_through_stryker_outside_the_project(shop):
+    shop.write({"build.cjs": "require('fs').writeFileSync('built', '')"})
+    shop.configure(buildCommand="node build.cjs").append(TEST_FILE, BOUNDARY_TEST)
+    before = shop.snapshot()
+    [line] = shop.cli("verify", shop.key(BOUNDARY), "--json").expect(0).lines
+    assert (line["throughStryker"], line["testFile"], shop.snapshot()) == (True, TEST_FILE, before)
