@@ -73,6 +73,12 @@ def test_ordinary_oddities(tmp_path):
     assert (line["original"], "patch" in line) == ("a > 1) f();", False)
 
 
+def test_a_mutant_without_an_end_is_counted_and_gets_no_patch(tmp_path):
+    open_ended = mutant("a > 1", "x", location={"start": {"line": 1, "column": 5}})
+    [line] = convert(tmp_path, report_of("a.js", open_ended)).kind("survivor")
+    assert (line["location"]["end"], "patch" in line) == ({"line": 1, "column": 5}, False)
+
+
 def test_a_placeholder_is_not_taken_for_the_source(tmp_path):
     report = report_of("A.cs", mutant("a > 1", "x", "Ignored"), source="\n\n" + SOURCE, framework=None)
     report["files"]["A.cs"] |= {"language": "none", "source": "File ignored by mutate filter"}

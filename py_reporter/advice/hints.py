@@ -41,10 +41,10 @@ def _equality(site: Site) -> str | None:
     if old not in OPPOSITES:
         return None
     if new == OPPOSITES[old]:
-        return f"assert what follows from {being(site, None, True)}, and from the opposite"
+        return f"assert what follows from {being(site, None, True)}, and from the opposite{deciding(site).replace(' with', ', with', 1)}"
     if (node := site.child("left")) and node.type in _LITERALS:
         left, right = right, left
-    return f"test {left} at exactly {right}"
+    return f"test {left} at exactly {right}{deciding(site)}"
 
 
 def _conditional(site: Site) -> str | None:
@@ -279,6 +279,10 @@ def hint_for(site: Site, mutator: str, uncovered: bool) -> str | None:
     derive = _BY_MUTATOR.get(mutator)
     if derive is None and site.node.type == "binary_expression" and site.new_operator not in ("", site.operator()):
         derive = _BY_OPERATOR.get(site.operator())
+    if derive is None and site.node.type == "update_expression":
+        derive = _update
+    if derive is None and site.node.type == "unary_expression" and site.operator() == "!":
+        derive = _boolean
     hint = derive(site) if derive else None
     reach = way_in(site) if uncovered else None
     return hint if not reach or (hint and hint.startswith(reach)) else _joined(reach, hint)

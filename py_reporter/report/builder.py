@@ -15,7 +15,7 @@ from py_reporter.jsonl.lines import KIND_OF_STATUS, UNVERIFIED, Mutant
 from py_reporter.jsonl.results import Result, twins
 from py_reporter.project import stays_inside
 from py_reporter.report.coverage import TestIndex
-from py_reporter.report.model import ReportedMutant
+from py_reporter.report.model import NO_END, ReportedMutant
 from py_reporter.report.paths import ProjectPaths, bounded
 from py_reporter.report.producers import STRYKER_JS, Producer, Replacement
 from py_reporter.resources import COMMAND
@@ -61,7 +61,7 @@ class MutatedFile:
         """The range to swap and the text for it, or None where no true swap is known."""
         location, new = self.true_location(mutant.location), mutant.replacement
         start, end = self.source.offset(location.start), self.source.offset(location.end)
-        if new is None or start is None or end is None:
+        if new is None or start is None or end is None or start >= end:
             return None
         if self._producer.replacement is Replacement.NODE:
             return start, end, self._splicer.fitted(start, end, mutant.mutator_name, new)
@@ -93,6 +93,8 @@ class FileBuilder:
         return self.source.hash if self._has_source else None
 
     def key(self, mutant: ReportedMutant) -> str:
+        if mutant.location.end is NO_END:
+            mutant.location = Location(mutant.location.start, mutant.location.start)
         start, end = mutant.location.start, mutant.location.end
         if not (0 < start.line <= end.line <= len(self.source.lines) and start.column > 0 < end.column):
             raise InputError(

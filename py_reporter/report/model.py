@@ -5,9 +5,10 @@ from typing import Any
 from msgspec import Raw, Struct, field
 
 from py_reporter.jsonl.lines import ABSENT
-from py_reporter.source.text import Location
+from py_reporter.source.text import Location, Position
 
 TestId = str | int
+NO_END = Position(0, 0)
 
 
 class Part(Struct, rename="camel", gc=False):
@@ -27,7 +28,12 @@ class ReportedMutant(Part):
     killed_by: list[TestId] | dict[str, TestId] | None = None
 
 
+class SavedLocation(Location, frozen=True):
+    end: Position = NO_END
+
+
 class SavedMutant(ReportedMutant, kw_only=True):
+    location: SavedLocation
     status: str
 
 

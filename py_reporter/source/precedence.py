@@ -72,6 +72,14 @@ def _level(node: Node) -> int:
     return _BINARY.get(_operator(node), _LEVELS.get(node.type, MEMBER))
 
 
+def _loosest(node: Node) -> Node:
+    """The TypeScript grammar reads `a && b as T` as `(a && b) as T`, so the true top can lie down the left side."""
+    side = [node]
+    while side[-1].type in ("binary_expression", "as_expression", "satisfies_expression"):
+        side.append(side[-1].children[0])
+    return min(side, key=_level)
+
+
 def _level_needed(slot: Node, parent: Node) -> int:
     leftmost = slot.start_byte == parent.start_byte
     if operator := _operator(parent):
@@ -99,6 +107,7 @@ def needs_parentheses(syntax: Syntax, start: int, end: int, replacement: str) ->
     if new is None:
         # An expression that this grammar does not know, unless it plainly is a statement.
         return not replacement.endswith((";", ":")) and replacement != "{}"
+    new = _loosest(new)
     if slot is None or slot.parent is None or slot.parent.type == "ERROR":
         # A Svelte template, or syntax that the grammar misreads: parentheses are right anywhere.
         delimited = syntax.text[start - 1] in "{(" and syntax.text[end : end + 1] in "})"

@@ -57,7 +57,7 @@ class Splicer:
     def fitted(self, start: int, end: int, mutator: str, replacement: str) -> str:
         text = self._source.text
         original = text[start:end]
-        if not replacement or not original or replacement == original:
+        if not replacement or replacement == original:
             return replacement
         if (
             "//" in replacement

@@ -9,6 +9,7 @@ export async function grouping(a: any, b: any, c: any, f: any, T: any) {
   f(typeof!a, void!a, a?.b.c, a?.[b]?.(c), (a?.b).c, new (a.trim())(), `a${b}`, f`a${b > c}`, /^a+\d[bc]$/);
   f((a // why
   ).trim().length, /* one */ a /* two */ && b /* three */ && c, 'http://a' + b);
+  f(a ?? b as T ?? c, a && b as T && c, a || b as T && c && a, (a && b satisfies T) || c, a ?? (b as T) ?? c);
   !function () { f(); }();
   ({ a }).a && f();
   (function () { f(); })() || f();

@@ -1,0 +1,89 @@
+"""The MCP server and the Python API, on a real Stryker project."""
+
+import sys
+
+import anyio
+import mcp
+import pytest
+
+import py_reporter
+from tests.support.command import wait_until
+from tests.support.shop import BOUNDARY, BOUNDARY_TEST, TEST_FILE
+from tests.support.workspace import REPORT
+
+
+def with_client(shop, session):
+    async def connected():
+        server = mcp.StdioServerParameters(
+            command=sys.executable, args=["-m", "py_reporter", "mcp"], cwd=shop.root, env=shop.env
+        )
+        async with mcp.Client(server) as client:
+            await session(client)
+
+    anyio.run(connected)
+
+
+def test_the_loop_over_mcp(shop):
+    key, guest = shop.key(BOUNDARY), shop.key('""')
+    steps = []
+
+    async def session(client):
+        async def call(tool, **arguments):
+            return (await client.call_tool(tool, arguments)).content[0].text
+
+        async def progress(done, total, _message):
+            steps.append((done, total))
+
+        assert {tool.name for tool in (await client.list_tools()).tools} == {
+            "survivors",
+            "mutant",
+            "verify",
+            "accept",
+            "run",
+            "gate",
+        }
+        ran = await client.call_tool("run", {"symbols": ["isLarge"]}, progress_callback=progress)
+        assert ran.content[0].text.endswith("FAIL: 1 undetected mutant (1 survived, 0 not covered).\n")
+        assert await call("survivors") == shop.cli("survivors").out
+        assert "export function isLarge(total) {" in await call("mutant", key=key)
+        refused = await client.call_tool("mutant", {"key": "nothing"})
+        assert (refused.is_error, "no mutant has the key" in refused.content[0].text) == (True, True)
+        assert "accepted" in await call("accept", keys=[guest], reason="wording")
+        shop.append(TEST_FILE, BOUNDARY_TEST)
+        assert (await call("verify")).count("killed by") == 2
+        assert "PASS:" in await call("gate")
+
+    with_client(shop, session)
+    assert steps == [(done, 5) for done in range(1, 6)]
+
+
+def test_cancelling_a_run_ends_stryker_and_keeps_the_report(shop):
+    shop.append(TEST_FILE, "it('waits', () => new Promise((done) => setTimeout(done, 600_000)), 700_000);\n")
+    before = shop.read(REPORT)
+
+    def stryker_runs():
+        return any("stryker.js" in command for _, command in shop.processes())
+
+    async def session(client):
+        async with anyio.create_task_group() as calls:
+            calls.start_soon(client.call_tool, "run", {"files": ["src"]})
+            await anyio.to_thread.run_sync(wait_until, lambda: len(shop.processes()) >= 4)
+            calls.cancel_scope.cancel()
+        await anyio.to_thread.run_sync(wait_until, lambda: not stryker_runs(), 60)
+        assert "FAIL:" in (await client.call_tool("gate", {})).content[0].text
+
+    with_client(shop, session)
+    assert shop.read(REPORT) == before
+
+
+def test_the_python_api(shop):
+    folder = shop.root
+    assert py_reporter.convert(folder=folder).decode() == shop.read(REPORT)
+    assert py_reporter.read_report(folder=folder).summary.survived == 2
+    assert [task.function for task in py_reporter.survivors(folder=folder)] == [None, "isLarge", "label"]
+    verdict = py_reporter.run(py_reporter.RunRequest(symbols=["isLarge"], folder=folder))
+    assert [gap.mutant.replacement for gap in verdict.failing] == [BOUNDARY]
+    assert [outcome.verdict for outcome in py_reporter.verify([shop.key(BOUNDARY)], folder=folder)] == ["survived"]
+    assert py_reporter.gate(min_score=60, folder=folder).exit_code is py_reporter.ExitCode.OK
+    with pytest.raises(py_reporter.ReporterError, match="cannot read"):
+        py_reporter.gate("missing.jsonl", folder=folder)

@@ -1,0 +1,147 @@
+import json
+import re
+import shutil
+
+import pytest
+
+from tests.support.command import SAMPLES
+from tests.support.reports import measure, mutant
+from tests.support.toolchains import corpus_tool, modules_of, path_for
+from tests.support.workspace import REPORT, Workspace
+
+
+@pytest.fixture
+def awkward(workspace):
+    shutil.copytree(SAMPLES / "awkward", workspace.root, dirs_exist_ok=True)
+    workspace.cli("convert", "mutation.json", "--output", REPORT).expect(0)
+    return workspace
+
+
+def keys_in(text):
+    return re.findall(r"\b[0-9a-f]{12}\b", text)
+
+
+def test_groups_by_function_and_folds_an_uncovered_block(awkward):
+    rows = awkward.cli("survivors", "--file", "src/cart.ts").expect(0).out.splitlines()
+    assert rows[:7] == [
+        "src/cart.ts (edit test/all.test.ts)",
+        " Cart.add",
+        "  359e8ce2f045 7: price < 0 → false # make price < 0",
+        "  447cdda85533 7: price < 0 → price <= 0 # test price at exactly 0",
+        "  c2d9618c9f69 7 uncovered: { throw new Error('negative price'); } → {} # make price < 0; assert that it throws Error"
+        " (with 74e4ab9aa9f7)",
+        " Cart.isLarge",
+        "  1ed9411cbdc1 21: this.cents > LIMIT → true # make this.cents <= LIMIT",
+    ]
+
+
+def test_nothing_is_dropped_and_a_mutant_costs_at_most_160_bytes(awkward):
+    text = awkward.cli("survivors").out
+    keys = sorted(line["key"] for line in awkward.lines("survivor", "noCoverage"))
+    assert sorted(keys_in(text)) == sorted(keys_in(awkward.cli("survivors", "--format", "json").out)) == keys
+    assert len(text.encode()) <= 160 * len(keys)
+
+
+@pytest.mark.parametrize("style", ["text", "json", "prompt"])
+def test_max_tokens_cuts_at_a_whole_entry_and_says_so(awkward, style):
+    out = awkward.cli("survivors", "--max-tokens", "600", "--format", style).expect(0).out
+    left_out = 68 - len(keys_in(out))
+    assert (len(out.encode()) <= 1800, 0 < left_out < 68) == (True, True)
+    if style == "json":
+        assert json.loads(out)["leftOut"] == left_out
+    else:
+        *rows, last = out.splitlines()
+        assert last.startswith(f"{left_out} of 68 mutants left out. See them with --file")
+        assert set(rows) <= set(awkward.cli("survivors", "--format", style).out.splitlines())
+
+
+def test_key_gives_all_that_it_takes_to_write_the_test(awkward):
+    out = awkward.cli("survivors", "--key", "c3634a").expect(0).out
+    for part in (
+        "+    return this.cents >= LIMIT;\n",
+        "Source, src/cart.ts:20\nisLarge(): boolean {\n  return this.cents > LIMIT;\n}\n",
+        "Also open here\n  1ed9411cbdc1 21",
+        "import { Cart, countdown } from '../src/cart';\n",
+        "test/all.test.ts:29\ntest('a cart adds up', () => {\n",
+        "Then: stryker-agent-reporter verify c3634a8681e9\n",
+    ):
+        assert part in out
+
+
+def test_source_is_read_only_while_its_hash_matches(awkward, tmp_path):
+    awkward.replace("src/cart.ts", "isLarge", "isHuge")
+    alone = Workspace(tmp_path / "alone").write({REPORT: awkward.read(REPORT)})
+    for place in (awkward, alone):
+        out = place.cli("survivors", "--key", "c3634a").expect(0).out
+        assert ("test this.cents at exactly LIMIT" in out, "Source," in out) == (True, False)
+
+
+def test_since_narrows_and_logic_ranks_above_messages_and_fallbacks(workspace):
+    code = "function a() { console.log('hi'); }\nfunction b() { return x ?? 'none'; }\nfunction c() { return 'yes'; }\n"
+    workspace.write({"src/a.js": code, "test/b.spec.js": "x"}).branch().append(
+        "src/a.js", "function d() { return x > 1; }\n"
+    )
+    strings = [mutant(text, '""', "NoCoverage", "StringLiteral") for text in ("'hi'", "'none'", "'yes'")]
+    measure(workspace, {"src/a.js": [*strings, mutant("x > 1", "x >= 1", "NoCoverage")]})
+
+    def tasks(*arguments):
+        return json.loads(workspace.cli("survivors", "--format", "json", *arguments).out)["tasks"]
+
+    assert [task["function"] for task in tasks()] == ["d", "c", "a", "b"]
+    assert [(t["function"], t["testFile"], t["create"]) for t in tasks("--since", "main")] == [
+        ("d", "test/a.spec.js", True)
+    ]
+
+
+def test_a_test_file_named_like_the_source_beats_the_one_that_covers_it(workspace):
+    workspace.write({"src/cart.js": "a > 1", "test/all.test.js": "x", "test/cart.test.js": "y"})
+    measure(workspace, {"src/cart.js": [mutant("a > 1", "a >= 1")]})
+    assert workspace.cli("survivors").out.startswith("src/cart.js (edit test/cart.test.js)\n")
+
+
+HINTS = [
+    ("return total > 100;", "total >= 100", "test total at exactly 100"),
+    ("return 0 < size;", "0 <= size", "test size at exactly 0"),
+    ("return a && b;", "a || b", "make exactly one of a, b true"),
+    ("return a ?? b;", "a && b", "assert the result with a nullish, and with it set"),
+    ("if (ok && n === 3) g();", "n !== 3", "assert what follows from n === 3, and from the opposite, with ok truthy"),
+    ("return x || n < 3;", "false", "make n < 3 with x falsy"),
+    ("return user?.name;", "user.name", "make user null or undefined"),
+    ("return done?.(1);", "done(1)", "make done null or undefined"),
+    ("this.count = 0;", "{}", "assert the new this.count"),
+    ("const area = w * h;", "w / h", "assert the exact area with w not 0 and h not 1"),
+    ("sum += price;", "sum -= price", "assert the new sum with price not 0"),
+    ("n++;", "n--", "assert that n goes up"),
+    ("return -x;", "+x", "assert the sign with x not 0"),
+    (
+        "return flags & mask;",
+        "flags | mask",
+        "assert the exact result with some bits shared by flags, mask and some not",
+    ),
+    ("return !open;", "open", "assert the outcome with open truthy, and falsy"),
+    ("g({ retry: true });", "false", "assert retry is true"),
+    ("g({ retry, wait: 1 });", "{}", "assert g() argument has retry, wait"),
+    ("return list ?? [];", '["Stryker was here"]', "make list nullish; assert result starts empty"),
+    ("throw new RangeError('too big');", '""', 'assert RangeError message has "too big"'),
+    ("return mode === 'dark';", '""', "make mode equal 'dark'"),
+    ("g((x) => x.id);", "() => undefined", "assert something that needs x.id"),
+    ("return name.trim();", "name", "pad name with spaces"),
+    ("return /^ab/;", "/ab/", "pass text before an otherwise valid match"),
+    ("return /a\\d+/;", "/a\\d/", "match several of \\d"),
+    ("save(user);", ";", "assert the effect of save()"),
+    ("switch (k) { case 1: return x; }", "case 1:", "hit case 1; assert that it returns x"),
+]
+
+
+@pytest.mark.skipif(path_for("stryker10") is None, reason="Stryker 10 has the most mutators, and needs Node 22")
+def test_every_mutator_gets_a_hint_from_its_own_code(workspace):
+    workspace.write({"src/a.js": "".join(f"function f{n}() {{ {code} }}\n" for n, (code, _, _) in enumerate(HINTS))})
+    tool = (corpus_tool("make-report.mjs"), "src", "r.json", "--all-survive", "--modules", modules_of("stryker10"))
+    workspace.execute("node", *tool, PATH=path_for("stryker10")).expect(0)
+    workspace.cli("convert", "r.json", "--output", REPORT).expect(0)
+    tasks = json.loads(workspace.cli("survivors", "--format", "json").out)["tasks"]
+    hints = {entry["key"]: entry.get("hint") for task in tasks for entry in task["mutants"]}
+    lines = workspace.lines("survivor")
+    found = {(line["location"]["start"]["line"] - 1, line["replacement"]): hints[line["key"]] for line in lines}
+    assert [(code, new, found[n, new]) for n, (code, new, _) in enumerate(HINTS)] == HINTS
+    assert len({line["mutatorName"] for line in lines if hints[line["key"]]}) == 18
