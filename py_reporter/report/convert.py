@@ -1,19 +1,21 @@
 """A whole report as the bytes of agent.jsonl."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from py_reporter.decoding import DECODE_ERRORS, decode
 from py_reporter.errors import InputError
 from py_reporter.files import STANDARD_STREAM
-from py_reporter.jsonl.lines import MUTANT_KINDS, SCHEMA_VERSION, Mutant, Run, Scope, encode, summarise
-from py_reporter.jsonl.results import scope_of
+from py_reporter.jsonl.lines import MUTANT_KINDS, SCHEMA_VERSION, Line, Run, Scope, encode, summarise
+from py_reporter.jsonl.results import Result, scope_of
 from py_reporter.mutate import MutatePatterns, Selected, has_ranges
+from py_reporter.parallel import in_halves
 from py_reporter.project import Project, stays_inside
 from py_reporter.report.builder import FileBuilder, RunContext
-from py_reporter.report.coverage import TestIndex
+from py_reporter.report.coverage import Tally, TestIndex
 from py_reporter.report.load import NOT_A_REPORT
 from py_reporter.report.model import ReportedFile, ReportedTestFile, SavedReport
 from py_reporter.report.paths import ProjectPaths
@@ -90,6 +92,24 @@ def index_tests(test_files: Mapping[str, ReportedTestFile], paths: ProjectPaths)
     return TestIndex({paths.relative(file): tests for file, tests in test_files.items()})
 
 
+@dataclass
+class _Part:
+    """The lines of some files, encoded at once and kept apart by kind."""
+
+    tally: Tally
+    statuses: Counter[str] = field(default_factory=Counter)
+    encoded: dict[type[Line], list[bytes]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, scope: Scope, results: Sequence[Result]) -> None:
+        self.statuses.update([result.status for result in results])
+        by_kind: dict[type[Line], list[Line]] = {Scope: [scope]}
+        for result in results:
+            if result.mutant:
+                by_kind.setdefault(type(result.mutant), []).append(result.mutant)
+        for kind, lines in by_kind.items():
+            self.encoded[kind].append(encode(lines))
+
+
 def convert_saved(
     saved: SavedReport, name: str, project: Project, argument: str | None, run: Run | None = None
 ) -> list[bytes]:
@@ -106,25 +126,27 @@ def convert_saved(
     if len(files) < len(saved.files):
         raise InputError(f"{name} lists one file under two spellings. {NOT_A_REPORT}")
 
-    pieces: dict[type[Scope | Mutant], list[bytes]] = {kind: [] for kind in (Scope, *MUTANT_KINDS)}
-    statuses: Counter[str] = Counter()
-    for file in sorted(files, key=utf16_order):
-        reported = decode(files[file], ReportedFile, f"{name}, file {file!r}", NOT_A_REPORT)
-        builder = _builder(file, reported, context)
-        try:
-            results = builder.results(reported.mutants)
-        except DECODE_ERRORS as error:
-            raise InputError(f"{name}, file {file!r}: a coveredBy is no list of ids. {NOT_A_REPORT}") from error
-        scope = scope_of(file, builder.source_hash, results)
-        scope.ranges = measured_ranges(patterns.select(file), builder.source) if patterns else None
-        statuses.update([result.status for result in results])
-        groups: dict[type[Scope | Mutant], list[Scope | Mutant]] = {Scope: [scope]}
-        for result in results:
-            if result.mutant:
-                groups.setdefault(type(result.mutant), []).append(result.mutant)
-        for kind, group in groups.items():
-            pieces[kind].append(encode(group))
+    def convert_files(names: Sequence[str]) -> _Part:
+        part = _Part(context.tests.tally)
+        for file in names:
+            place = f"{name}, file {file!r}"
+            reported = decode(files[file], ReportedFile, place, NOT_A_REPORT)
+            builder = _builder(file, reported, context)
+            try:
+                results = builder.results(reported.mutants)
+            except DECODE_ERRORS as error:
+                raise InputError(f"{place}: a coveredBy is no list of ids. {NOT_A_REPORT}") from error
+            scope = scope_of(file, builder.source_hash, results)
+            scope.ranges = measured_ranges(patterns.select(file), builder.source) if patterns else None
+            part.add(scope, results)
+        return part
+
+    parts = in_halves(convert_files, sorted(files, key=utf16_order), lambda file: len(files[file]))
     bail = not run.disable_bail if producer is STRYKER_JS else None
-    ending = encode([*context.tests.fingerprints, *context.tests.without_kills(bail)])
-    body = [piece for group in pieces.values() for piece in group]
-    return [encode([run]), *body, ending, encode([summarise(statuses)])]
+    idle = context.tests.without_kills(bail, [part.tally for part in parts])
+    return [
+        encode([run]),
+        *(piece for kind in (Scope, *MUTANT_KINDS) for part in parts for piece in part.encoded[kind]),
+        encode([*context.tests.fingerprints, *idle]),
+        encode([summarise(sum((part.statuses for part in parts), Counter()))]),
+    ]

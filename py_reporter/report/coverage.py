@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import msgspec
 from msgspec import Raw
@@ -21,6 +22,15 @@ _ID_LIST = msgspec.json.Decoder(list[TestId] | dict[str, TestId] | None)
 
 def _as_list(ids: list[TestId] | dict[str, TestId] | None) -> list[TestId]:
     return list(ids.values()) if isinstance(ids, dict) else ids or []
+
+
+@dataclass
+class Tally:
+    """What some mutants say about the tests, which are known here by their numbers."""
+
+    killing: set[int] = field(default_factory=set)
+    # Counted apart by how many mutants share a list, so that each list is counted once and in C.
+    covering: dict[int, Counter[int | None]] = field(default_factory=lambda: defaultdict(Counter))
 
 
 class TestIndex:
@@ -43,26 +53,15 @@ class TestIndex:
                 self._names.append(test.name)
                 self._lines.append(test.location.start.line if test.location else None)
                 self._homes.append(home)
-        self._killing: set[int] = set()
-        self._covered: dict[int, list[int | None]] = defaultdict(list)
-        self._covered_counts: Counter[int | None] = Counter()
-        self._has_coverage = False
+        self.tally = Tally()
 
     def covering(self, covered_by: bytes, mutants: int = 1) -> list[int | None]:
         """The numbers of the tests in a `coveredBy` that this many mutants share; None for an unknown id."""
         if not covered_by:
             return []
-        self._has_coverage = True
         numbers = list(map(self._numbers.get, _as_list(_ID_LIST.decode(covered_by))))
-        self._covered[mutants] += numbers
+        self.tally.covering[mutants].update(numbers)
         return numbers
-
-    def tally(self) -> None:
-        """Fold what `covering` has seen into the totals. In bulk, this counts at the speed of C."""
-        for mutants, numbers in self._covered.items():
-            for number, count in Counter(numbers).items():
-                self._covered_counts[number] += count * mutants
-        self._covered.clear()
 
     def summary(self, covering: Iterable[int | None]) -> tuple[Raw, int]:
         """The `tests` field of a mutant, and its total."""
@@ -93,22 +92,23 @@ class TestIndex:
         for test_id in _as_list(killed_by):
             number = self._numbers.get(test_id)
             if number is not None:
-                self._killing.add(number)
+                self.tally.killing.add(number)
                 killer = self._homes[number][0]
                 if killer[0] and killer not in found:
                     found += (killer,)
         return found
 
-    def without_kills(self, bail: bool | None) -> list[TestWithoutKills]:
-        self.tally()
+    def without_kills(self, bail: bool | None, tallies: Sequence[Tally]) -> list[TestWithoutKills]:
+        killing = set().union(*(tally.killing for tally in tallies))
+        covered: Counter[int | None] = Counter()
+        for mutants, counts in (entry for tally in tallies for entry in tally.covering.items()):
+            for number, count in counts.items():
+                covered[number] += count * mutants
+        has_coverage = any(tally.covering for tally in tallies)
         return [
             TestWithoutKills(
-                name,
-                self._homes[number][0][0],
-                self._lines[number],
-                self._covered_counts[number] if self._has_coverage else None,
-                bail,
+                name, self._homes[number][0][0], self._lines[number], covered[number] if has_coverage else None, bail
             )
             for number, name in enumerate(self._names)
-            if number not in self._killing
+            if number not in killing
         ]

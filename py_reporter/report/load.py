@@ -29,7 +29,7 @@ def holds_json_lines(path: Path) -> bool:
 
 
 def parse_saved(data: bytes, name: str) -> SavedReport:
-    if data.strip() and is_json_lines(data):
+    if data and is_json_lines(data):
         raise InputError(f"{name} is already JSON Lines. {NOT_A_REPORT}")
     if not re.match(rb"\s*[{\[]", data):
         data = _embedded_json(data)

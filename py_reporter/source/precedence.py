@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from py_reporter.source.syntax import Syntax, descendants, lineage, parts
+from py_reporter.source.syntax import Syntax, descendants, grammar_of, lineage, parts
 
 SEQUENCE, ASSIGNMENT, LOGICAL, RELATIONAL, POWER, UNARY, MEMBER = 0, 1, 2, 8, 12, 13, 15
 _OPERATORS = ("?? ||", "&&", "|", "^", "&", "== != === !==", "< > <= >= in instanceof", "<< >> >>>", "+ -")
@@ -173,8 +173,9 @@ def joins_previous_statement(syntax: Syntax, start: int) -> bool:
     return previous.type not in _NEVER_CONTINUED and syntax.text[previous.end_byte - 1] != ";"
 
 
-def without_outer_comments(code: str, grammar: str) -> str:
+def without_outer_comments(file: str, code: str) -> str:
     """Babel prints the comments around a node with it. Left in, they can swallow or split a line."""
+    grammar = grammar_of(file, code)
     syntax, expression = Syntax.of_expression(code, grammar)
     if expression:
         return syntax.source(expression)

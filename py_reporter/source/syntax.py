@@ -9,16 +9,18 @@ from tree_sitter import Language, Node, Parser
 from py_reporter.source.markup import MARKUP_SUFFIXES, scripts_only
 from py_reporter.source.text import BLANKS
 
-_NON_NULL = re.compile(r"([\w$)\]])!(?![=\w$!'\"`{/])")
+_NON_NULL = re.compile(r"!(?<=[\w$)\]]!)(?![=\w$!'\"`{/])")
 _KEYWORD_BEFORE = re.compile(r"\b(?:return|typeof|void|await|yield|case|else|in|of|throw|do)$")
 
 
-def _absorbed(found: re.Match[str]) -> str:
-    """The TypeScript grammar reads `a && b!` as `(a && b)!`, so the `!` is made a part of what it follows."""
-    text, at = found.string, found.end() - 1
-    if _KEYWORD_BEFORE.search(text[max(0, at - 8) : at]) or text.startswith(")!(", at - 1):
-        return found[0]
-    return f" {found[1]}" if found[1] in ")]" else f"{found[1]}_"
+def _with_non_null_absorbed(code: str) -> bytes:
+    """The TypeScript grammar reads `a && b!` as `(a && b)!`, so each `!` is made a part of what it follows."""
+    data = bytearray(code.encode())
+    for found in _NON_NULL.finditer(code):
+        at = found.start()
+        if not _KEYWORD_BEFORE.search(code[max(0, at - 8) : at]) and not code.startswith(")!(", at - 1):
+            data[at - 1 : at + 1] = (f" {code[at - 1]}" if code[at - 1] in ")]" else f"{code[at - 1]}_").encode()
+    return bytes(data)
 
 
 @cache
@@ -32,7 +34,7 @@ def _parser(grammar: str) -> Parser:
     return Parser(Language(grammars.language_tsx() if grammar == "tsx" else grammars.language_typescript()))
 
 
-def _grammar(file: str, text: str) -> str:
+def grammar_of(file: str, text: str) -> str:
     if file.endswith(MARKUP_SUFFIXES):
         return "tsx" if re.search(r"""lang=["']?[jt]sx""", text) else "typescript"
     if file.endswith((".ts", ".mts", ".cts")):
@@ -46,16 +48,19 @@ class Syntax:
     def __init__(self, text: str, grammar: str, code: str | None = None) -> None:
         self.text = text
         self.grammar = grammar
-        one_byte_each = re.sub(
-            r"[^\x01-\x7f]", lambda found: " " if found[0] in BLANKS else "_", text if code is None else code
+        code = text if code is None else code
+        if not code.isascii():
+            code = re.sub(r"[^\x00-\x7f]", lambda found: " " if found[0] in BLANKS else "_", code)
+        code = code.replace("\0", "_")
+        self.root = (
+            _parser(grammar)
+            .parse(code.encode() if grammar == "javascript" else _with_non_null_absorbed(code))
+            .root_node
         )
-        if grammar != "javascript":
-            one_byte_each = _NON_NULL.sub(_absorbed, one_byte_each)
-        self.root = _parser(grammar).parse(one_byte_each.encode()).root_node
 
     @classmethod
     def of_file(cls, file: str, text: str) -> "Syntax":
-        return cls(text, _grammar(file, text), scripts_only(text) if file.endswith(MARKUP_SUFFIXES) else None)
+        return cls(text, grammar_of(file, text), scripts_only(text) if file.endswith(MARKUP_SUFFIXES) else None)
 
     @classmethod
     def of_expression(cls, code: str, grammar: str) -> "tuple[Syntax, Node | None]":

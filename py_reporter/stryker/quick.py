@@ -255,4 +255,4 @@ def _record(trials: Sequence[Trial], session: Session, box: Sandbox, update: Upd
         )
     fill_in(update, results)
     update.test_files += index.fingerprints
-    update.tests_without_kills += index.without_kills(False)
+    update.tests_without_kills += index.without_kills(False, [index.tally])
