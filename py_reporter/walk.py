@@ -40,6 +40,7 @@ class Tree:
 
     def __init__(self, root: Path, options: Mapping[str, Any]) -> None:
         self.files: list[str] = []
+        self.folders: list[str] = []
         self.folder_links: list[str] = []
         self.node_modules: list[str] = []
         self.virtual_environments: list[str] = []
@@ -68,4 +69,5 @@ class Tree:
                 elif entry.is_symlink():
                     self.folder_links.append(path)
                 else:
+                    self.folders.append(path)
                     yield path + "/"

@@ -57,7 +57,8 @@ def test_with_no_config_writes_one_for_the_runner_that_it_finds(workspace, packa
         (
             ".stryker.conf.js",
             "export default { plugins: ['@stryker-mutator/*', 'stryker-agent-reporter'], reporters: ['agent'] }",
-            "export default { plugins: ['@stryker-mutator/*', 'PLUGIN'], reporters: ['agent'], ignorePatterns: ['.venv'] }",
+            "export default { plugins: ['@stryker-mutator/*', 'PLUGIN'], reporters: ['agent'],"
+            " ignorePatterns: ['.venv'] }",
         ),
         (
             "stryker.conf.json",

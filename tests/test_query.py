@@ -15,7 +15,9 @@ def test_filters_as_jq_does(workspace, arguments, out):
     assert with_new_line(on_main(workspace)).cli("query", *arguments).expect(0).out == out
 
 
-@pytest.mark.parametrize(("jq_filter", "message"), [("select(", "not valid jq"), (".kind + 1", "jq failed")])
+@pytest.mark.parametrize(
+    ("jq_filter", "message"), [("select(", "not valid jq"), (".kind + 1", "jq failed"), ("[inputs]", "the real jq")]
+)
 def test_a_bad_filter(workspace, jq_filter, message):
     assert message in on_main(workspace).cli("query", jq_filter).expect(2).err
 

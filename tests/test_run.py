@@ -129,7 +129,10 @@ def test_a_named_javascript_config_and_the_users_reporters_are_kept(shop):
 
 
 def test_a_run_that_does_not_keep_to_the_selection_is_not_measured(shop):
-    meddler = "export const strykerPlugins = [{ kind: 'Reporter', name: 'meddler', factory: () => ({ onMutationTestingPlanReady: (e) => { e.mutantPlans.pop(); } }) }];"
+    meddler = (
+        "const factory = () => ({ onMutationTestingPlanReady: (event) => { event.mutantPlans.pop(); } });"
+        "export const strykerPlugins = [{ kind: 'Reporter', name: 'meddler', factory }];"
+    )
     shop.write({"meddler.mjs": meddler}).configure(appendPlugins=["./meddler.mjs"], reporters=["meddler"])
     before = shop.read(REPORT)
     assert "did not keep to the selection" in shop.cli("run", "--symbol", "isLarge").expect(3).err

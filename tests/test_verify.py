@@ -199,3 +199,13 @@ def test_a_build_command_goes_through_stryker_outside_the_project(shop):
     before = shop.snapshot()
     [line] = shop.cli("verify", shop.key(BOUNDARY), "--json").expect(0).lines
     assert (line["throughStryker"], line["testFile"], shop.snapshot()) == (True, TEST_FILE, before)
+
+
+def test_files_that_unmutated_code_writes_never_make_a_false_kill(shop):
+    setup = "import fs from 'node:fs';\nexport default () => fs.writeFileSync('made.txt', '');"
+    shop.write({"setup.js": setup, "vitest.config.js": "export default { test: { globalSetup: 'setup.js' } };"})
+    shop.append(TEST_FILE, "import fs from 'node:fs';\nit('reads', () => fs.readFileSync('made.txt'));\n")
+    assert outcomes(shop.cli("verify", shop.key(BOUNDARY), shop.key("2 / 50"), "--json")) == ["survived"] * 2
+    shop.append(TEST_FILE, "it('passes only once', () => fs.mkdirSync('once'));\n")
+    done = shop.cli("verify", shop.key(BOUNDARY)).expect(1)
+    assert "do not give the same result twice" in done.err

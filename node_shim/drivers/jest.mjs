@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module';
 import { projectRequire } from './job.mjs';
 
+const { runCLI } = projectRequire('jest');
+
 const resultOf = ({ testFilePath, testResults, testExecError, failureMessage }) => ({
   file: testFilePath,
   tests: testResults.filter(({ status }) => status === 'passed' || status === 'failed').map((test) => ({
@@ -11,7 +13,6 @@ const resultOf = ({ testFilePath, testResults, testExecError, failureMessage }) 
 });
 
 export async function start({ configFile, config }) {
-  const { runCLI } = projectRequire('jest');
   let configArgument = configFile;
   if (config) {
     const coreRequire = createRequire(createRequire(projectRequire.resolve('jest')).resolve('@jest/core'));

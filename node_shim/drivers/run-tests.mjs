@@ -23,12 +23,15 @@ endWithPython('SIGKILL');
 const write = process.stdout.write.bind(process.stdout);
 const exit = process.exit.bind(process);
 try {
-  const runner = await (await import(`./${job.runner}.mjs`)).start(job.options);
+  // Loading the runner overlaps the copying of the project, which is done by the first request.
+  const { start } = await import(`./${job.runner}.mjs`);
+  let runner;
   for (let request = nextRequest(); request; request = nextRequest()) {
+    runner ??= await start(job.options, request.cache);
     writeFileSync(job.answer, JSON.stringify(await runner[request.method](request)));
     await new Promise((resolve) => write(`\n${job.marker}\n`, resolve));
   }
-  await runner.close?.();
+  await runner?.close?.();
 } catch (error) {
   writeSync(2, `${error.stack ?? error}\n`); // Vitest would swallow it.
 }

@@ -1,5 +1,8 @@
 import { importFile, projectRequire } from './job.mjs';
 
+process.env.VITEST = 'true';
+const { createVitest, version } = await importFile(projectRequire.resolve('vitest/node'));
+
 const messageOf = (errors) => errors?.map((error) => error.message ?? String(error)).join('\n') || 'failed';
 
 function* testsOf(suite, names) {
@@ -21,12 +24,12 @@ function resultOf(file) {
   return { file: file.filepath, tests, error };
 }
 
-export async function start({ configFile, dir }) {
-  process.env.VITEST = 'true';
-  const { createVitest } = await importFile(projectRequire.resolve('vitest/node'));
+export async function start({ configFile, dir }, cache) {
+  const onDisk = { fsModuleCache: true, fsModuleCachePath: cache };
   const vitest = await createVitest('test', {
     config: configFile, dir, watch: false, bail: 0, cache: false, silent: true, reporters: [{}],
     coverage: { enabled: false }, typecheck: { enabled: false },
+    ...(parseInt(version) >= 5 ? onDisk : { experimental: onDisk }),
   });
   // Never write a mutant's output into a snapshot. Vitest 3 would take `update: 'none'` for a yes.
   for (const { config } of [vitest, ...vitest.projects]) config.snapshotOptions.updateSnapshot = 'none';

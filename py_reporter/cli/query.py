@@ -24,7 +24,7 @@ def command(jq_filter: str, file: str | None, raw: bool, follow: bool) -> None:
     """
     query, here = Query(jq_filter, raw), Project()
     if not follow:
-        emit(query.results(json_lines_of(report_path(here, file), here)))
+        emit(query.all_results(json_lines_of(report_path(here, file), here)))
         return
     from py_reporter.report.partial import follow_run
 

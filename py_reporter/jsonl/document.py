@@ -117,7 +117,7 @@ def parse_report(data: bytes, name: str, finished: bool = True) -> Report:
     elif finished:
         raise NotMeasuredError(f"{name} has no summary line; the run did not finish. {_RUN_AGAIN}")
     _check_consistency(report, name)
-    if b"\n " in data or b"\n\t" in data:
+    if data.count(b"\n") > len(found):
         for mutant in report.mutants:  # Indented `tests` would be written back over several lines.
             mutant.tests = mutant.tests and Raw(msgspec.json.format(mutant.tests, indent=-1))
     return report

@@ -108,8 +108,8 @@ class Source:
         window = self._windows.get((start.line, end.line)) or self._window(start.line, end.line)
         prefix, start_indent, end_indent, copies = window
         digest = prefix.copy()
-        columns = f"{start.column - 1 - start_indent}\0{end.column - 1 - end_indent}"
-        digest.update(f"{columns}\0{mutator}\0{replacement or ''}\0{copies}".encode())
+        start_column, end_column = start.column - 1 - start_indent, end.column - 1 - end_indent
+        digest.update(f"{start_column}\0{end_column}\0{mutator}\0{replacement or ''}\0{copies}".encode())
         return digest.hexdigest()[:12]
 
     def _window(self, first: int, last: int) -> "tuple[hashlib._Hash, int, int, int]":
@@ -117,7 +117,8 @@ class Source:
         rows = self._trimmed[first - 1 : last]
         text = "\n".join(rows)
         prefix = hashlib.sha1(f"{self.file}\0{text}\0".encode(), usedforsecurity=False)
-        window = prefix, self._indent(first), self._indent(last), self._earlier_copies(first, rows)
+        indent = self._indent(first)
+        window = prefix, indent, indent if first == last else self._indent(last), self._earlier_copies(first, rows)
         self._windows[first, last] = window
         return window
 

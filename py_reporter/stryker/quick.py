@@ -112,12 +112,11 @@ class Session:
         hits = probes.read_hits(self._log)
         if run.error or {result.file for result in run.files} != set(tests):
             raise RunnerError(run.error or "the runner skipped a test file")
-        failing = {result.file for result in run.files if _first_failure(result)}
-        if failing:
-            # The probes alter function names and source text, which a test may check.
-            plain = self._run({}, sorted(failing))
-            if _failures(plain.files) != _failures(run.files):
-                raise RunnerError("the tests do not give the same result twice")
+        # Tests that leave files behind may fail a second time, which would look like a kill. And the
+        # probes alter function names and source text, which a test may check.
+        again = tests if self._box.adopt() else sorted({result.file for result in run.files if _first_failure(result)})
+        if again and _failures(self._run({}, again).files).keys() != _failures(run.files).keys():
+            raise RunnerError("the tests do not give the same result twice")
         for result in run.files:
             # Two projects of one config can both run a file.
             known = self.unmutated.setdefault(result.file, FileResult(result.file, []))
@@ -212,10 +211,12 @@ def run_trials(
         sandbox(project, options, probes.without_type_checks if checks_types else lambda _, data: data) as box,
         closing(Runner(box, options)) as runner,
     ):
+        box.fill()
         session = Session(box, runner, options, trials)
         trouble = None
         try:
             order = TestOrder(project, report, runner.test_files(), session.importing)
+            box.adopt()
             order.check_named(tests)
             batches = {t: iter([list(tests)]) if tests else order.batches(t.target.file, t.earlier) for t in trials}
             session.settle(batches, order.changed)

@@ -131,7 +131,9 @@ class Runner:
         return Path(path).relative_to(self._box.root).as_posix()
 
     def test_files(self) -> list[str]:
-        return sorted(set(map(self._relative, self._request(list[str], method="list"))))
+        return sorted(
+            set(map(self._relative, self._request(list[str], method="list", cache=str(self._box.transform_cache()))))
+        )
 
     def importing(self, source: str, files: Sequence[str]) -> list[str]:
         """Those of the test files that import a source file, directly or not."""

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from py_reporter.resources import COMMAND
 from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.source.text import short_hash
 from py_reporter.stryker.options import Options
+from py_reporter.testfiles import looks_like_test
 from py_reporter.walk import Tree
 
 _REPORTS = re.compile(r"(^|/)(agent(\.partial|\.previous)?\.jsonl|mutation\.(json|html)|stryker-incremental\.json)$")
@@ -54,42 +55,78 @@ def _free_slot(project: Project) -> Iterator[Path]:
 
 
 class Sandbox:
+    """It starts with only the project's dependencies, so that Node can start while `fill` copies the files."""
+
     def __init__(self, project: Project, options: Options, slot: Path, rewrite: Callable[[str, bytes], bytes]) -> None:
         self._project = project
         self._tree = Tree(project.root, options.as_written())
         self._rewrite = rewrite
+        self._slot = slot
         self.scratch = slot / "scratch"
-        self.scratch.mkdir(parents=True)
         self.root = slot / "tree" / project.root.relative_to(project.root.anchor)
-        self.files = [file for file in self._tree.files if not _REPORTS.search(file)]
+        self.files = {file for file in self._tree.files if not _REPORTS.search(file)}
         self.originals: dict[str, bytes] = {}  # Of the scripts, as they were when they were copied.
-        self._copied: dict[str, tuple[int, int]] = {}
+        self._stamps: dict[str, tuple[int, int]] = {}
+        self._folders: set[str] = set()
+        self._adopted: set[str] = set()
+        self._written: set[str] = set()
         self._writes = 0
-        self.restore()
+        for folder in (self.scratch, self.root):
+            folder.mkdir(parents=True)
+        self._link_dependencies()
 
     def _ancestors(self) -> Iterator[tuple[Path, Path]]:
         return zip(self._project.root.parents, self.root.parents, strict=False)
 
+    def fill(self) -> None:
+        self._put_back(self.files, {file.rpartition("/")[0] for file in self.files})
+        self._folders = set(Tree(self.root, {}).folders)
+        self._link_dependencies()
+
     def restore(self) -> list[str]:
-        """Undo whatever a mutant did to the copy, so that it cannot fail the next one's tests."""
+        """Undo what was written, and whatever a mutant did, so that it cannot fail the next one's tests."""
         self.root.mkdir(parents=True, exist_ok=True)
-        present = set(Tree(self.root, {}).files) if self._copied else set()
-        for file in present - self._copied.keys():
+        tree = Tree(self.root, {})
+        present = set(tree.files)
+        for file in present - self._stamps.keys():
             os.unlink(f"{self.root}/{file}")
-        damaged = [file for file in self.files if file not in present or self._stamp(file) != self._copied.get(file)]
-        for folder in {file.rpartition("/")[0] for file in damaged}:
-            (self.root / folder).mkdir(parents=True, exist_ok=True)
-        for file in damaged:
-            with suppress(FileNotFoundError):
-                self._copy(file)
-        if damaged:
+        for folder in set(tree.folders) - self._folders:
+            shutil.rmtree(self.root / folder, ignore_errors=True)
+        damaged = [file for file, stamp in self._stamps.items() if file not in present or self._stamp(file) != stamp]
+        self._put_back(damaged, self._folders.difference(tree.folders))
+        if len(tree.node_modules) < len(self._tree.node_modules) or not present.issuperset(damaged):
             self._link_dependencies()
+        self._written.clear()
         return damaged
 
+    def adopt(self) -> bool:
+        """Keep what unmutated code did to the files, such as a global set-up's output. True if it did anything."""
+        tree = Tree(self.root, {})
+        made = [f for f in tree.files if f not in self._written and self._stamp(f) != self._stamps.get(f)]
+        gone = self._stamps.keys() - tree.files
+        folders = set(tree.folders) - self._folders
+        for file in made:
+            (self.scratch / "adopted" / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(self.root / file, self.scratch / "adopted" / file)
+        self._stamps = {f: stamp for f, stamp in self._stamps.items() if f not in gone} | {
+            f: self._stamp(f) for f in made
+        }
+        self._adopted.update(made)
+        self._folders = set(tree.folders)
+        return bool(made or gone or folders)
+
+    def _put_back(self, files: Iterable[str], folders: Iterable[str]) -> None:
+        for folder in folders:
+            (self.root / folder).mkdir(parents=True, exist_ok=True)
+        for file in files:
+            with suppress(FileNotFoundError):
+                self._copy(file)
+
     def _copy(self, file: str) -> None:
-        original, copy = f"{self._project.root}/{file}", f"{self.root}/{file}"
+        home = self.scratch / "adopted" if file in self._adopted else self._project.root
+        original, copy = f"{home}/{file}", f"{self.root}/{file}"
         status = os.stat(original)
-        if file.endswith(SCRIPT_SUFFIXES):
+        if file.endswith(SCRIPT_SUFFIXES) and file not in self._adopted:
             if file not in self.originals:
                 self.originals[file] = Path(original).read_bytes()
             Path(copy).write_bytes(self._rewrite(file, self.originals[file]))
@@ -97,7 +134,7 @@ class Sandbox:
             shutil.copyfile(original, copy)
         os.chmod(copy, status.st_mode | 0o200)
         os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
-        self._copied[file] = self._stamp(file)
+        self._stamps[file] = self._stamp(file)
 
     def _stamp(self, file: str) -> tuple[int, int]:
         status = os.stat(f"{self.root}/{file}")
@@ -107,8 +144,18 @@ class Sandbox:
         """Change a file until the next `restore`."""
         path = self.root / file
         path.write_bytes(self._rewrite(file, text.encode()))
+        self._written.add(file)
         self._writes += 1  # Jest tells versions of a file apart by their time alone.
         os.utime(path, (path.stat().st_mtime + self._writes,) * 2)
+
+    def transform_cache(self) -> Path:
+        """A folder that outlives the sandbox for as long as nothing but the content of test files changes."""
+        state = [(file, None if looks_like_test(file) else stamp) for file, stamp in sorted(self._stamps.items())]
+        caches = self._slot.with_suffix(".cache")
+        cache = caches / short_hash(repr(state).encode(errors="replace"))
+        if not cache.exists():
+            shutil.rmtree(caches, ignore_errors=True)
+        return cache
 
     def _link_dependencies(self) -> None:
         for path in self._tree.node_modules:

@@ -157,6 +157,7 @@ class Verification:
             with ExitStack() as cleanup:
                 if not self._options.in_place:
                     box = cleanup.enter_context(sandbox(self._project, self._options))
+                    box.fill()
                     box.link_surroundings()
                     launch.copy = box.root
                 launch.run_selected([trial.target for trial in trials], self.update)

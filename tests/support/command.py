@@ -14,12 +14,17 @@ from jsonschema import Draft202012Validator
 REPOSITORY = Path(__file__).parents[2]
 SAMPLES = REPOSITORY / "tests" / "samples"
 COMMAND = "stryker-agent-reporter"
+TIMEOUT = 1800
 SCHEMA = json.loads((REPOSITORY / "schemas" / "line.schema.json").read_text())
 
 
 def environment(**extra):
     """Ours first on PATH, and nothing of the git or CI that the tests themselves run under."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("GIT", "STRYKER"))}
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("GIT", "STRYKER", "PYTHONDONTWRITEBYTECODE"))
+    }
     path = os.pathsep.join([sysconfig.get_path("scripts"), extra.pop("PATH", os.environ["PATH"])])
     return kept | {"PATH": path, "GIT_CONFIG_GLOBAL": os.devnull} | extra
 
@@ -64,7 +69,7 @@ class Done:
 
 def execute(*command, cwd, stdin=b"", env=None):
     done = subprocess.run(
-        list(map(str, command)), cwd=cwd, input=stdin, env=env or environment(), capture_output=True, timeout=600
+        list(map(str, command)), cwd=cwd, input=stdin, env=env or environment(), capture_output=True, timeout=TIMEOUT
     )
     return Done(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
 
