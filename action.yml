@@ -1,0 +1,82 @@
+name: stryker-agent-reporter
+description: Mutation-test the lines that a pull request changes, then gate, annotate and comment.
+
+inputs:
+  since:
+    description: The ref to compare with.
+    default: origin/${{ github.base_ref || github.event.repository.default_branch }}
+  baseline:
+    description: An agent.jsonl from the main branch. With it, only what is new fails.
+    default: ""
+  min-score:
+    description: Fail on a score below this percentage, not on any survivor.
+    default: ""
+  advisory:
+    description: Set to true to report without ever failing the job.
+    default: "false"
+  comment:
+    description: Set to false to leave no comment on the pull request.
+    default: "true"
+  working-directory:
+    description: The Stryker project's folder. Its npm packages must be installed.
+    default: .
+  token:
+    description: The token for the comment.
+    default: ${{ github.token }}
+
+outputs:
+  exit-code:
+    description: The gate's exit code (0 pass, 1 fail, 2 unusable input, 3 not measured).
+    value: ${{ steps.gate.outputs.exit-code }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - name: Install
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/stryker-agent-reporter"
+        "$RUNNER_TEMP/stryker-agent-reporter/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        mkdir -p "$RUNNER_TEMP/stryker-agent-reporter/path"
+        ln -sf ../bin/stryker-agent-reporter "$RUNNER_TEMP/stryker-agent-reporter/path/"
+        echo "$RUNNER_TEMP/stryker-agent-reporter/path" >> "$GITHUB_PATH"
+    - id: gate
+      name: Run and gate
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        SINCE: ${{ inputs.since }}
+        BASELINE: ${{ inputs.baseline }}
+        MIN_SCORE: ${{ inputs.min-score }}
+      run: |
+        ran=0 code=0
+        stryker-agent-reporter run --since "$SINCE" --baseline "$BASELINE" || ran=$?
+        stryker-agent-reporter gate --since "$SINCE" --baseline "$BASELINE" \
+          ${MIN_SCORE:+--min-score "$MIN_SCORE"} --format github || code=$?
+        echo "exit-code=$((ran > 1 ? ran : code))" >> "$GITHUB_OUTPUT"
+    # A step of its own, so that the tests never see the token.
+    - name: Comment
+      if: inputs.comment == 'true'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        SINCE: ${{ inputs.since }}
+        BASELINE: ${{ inputs.baseline }}
+        MIN_SCORE: ${{ inputs.min-score }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: |
+        stryker-agent-reporter comment --since "$SINCE" --baseline "$BASELINE" \
+          ${MIN_SCORE:+--min-score "$MIN_SCORE"} || echo "::warning::The comment could not be posted."
+    - name: Verdict
+      if: inputs.advisory != 'true'
+      shell: bash
+      env:
+        CODE: ${{ steps.gate.outputs.exit-code }}
+      run: exit "$CODE"
