@@ -25,7 +25,8 @@ def test_the_stored_form_of_version_1(workspace):
     accept(accept(on_main(workspace, "Survived"), "a >= 1", "first"), "a >= 1", "second")
     assert workspace.read(ACCEPTED) == (
         f'{{"kind":"accepted","version":1,"file":"src/a.js","key":"{workspace.key("a >= 1")}","reason":"second",'
-        '"mutatorName":"EqualityOperator","original":"a > 1","replacement":"a >= 1","before":"if (","after":") return 1;"}\n'
+        '"mutatorName":"EqualityOperator","original":"a > 1","replacement":"a >= 1",'
+        '"before":"if (","after":") return 1;"}\n'
     )
 
 

@@ -28,8 +28,8 @@ def test_groups_by_function_and_folds_an_uncovered_block(awkward):
         " Cart.add",
         "  359e8ce2f045 7: price < 0 → false # make price < 0",
         "  447cdda85533 7: price < 0 → price <= 0 # test price at exactly 0",
-        "  c2d9618c9f69 7 uncovered: { throw new Error('negative price'); } → {} # make price < 0; assert that it throws Error"
-        " (with 74e4ab9aa9f7)",
+        "  c2d9618c9f69 7 uncovered: { throw new Error('negative price'); } → {}"
+        " # make price < 0; assert that it throws Error (with 74e4ab9aa9f7)",
         " Cart.isLarge",
         "  1ed9411cbdc1 21: this.cents > LIMIT → true # make this.cents <= LIMIT",
     ]
@@ -123,6 +123,8 @@ HINTS = [
     ("g({ retry, wait: 1 });", "{}", "assert g() argument has retry, wait"),
     ("return list ?? [];", '["Stryker was here"]', "make list nullish; assert result starts empty"),
     ("throw new RangeError('too big');", '""', 'assert RangeError message has "too big"'),
+    ("if (!data) return false;", "{}", "assert that it returns false"),
+    ("if (!data) { return 'none'; }", '""', 'make data falsy; assert result has "none"'),
     ("return mode === 'dark';", '""', "make mode equal 'dark'"),
     ("g((x) => x.id);", "() => undefined", "assert something that needs x.id"),
     ("return name.trim();", "name", "pad name with spaces"),
@@ -145,3 +147,12 @@ def test_every_mutator_gets_a_hint_from_its_own_code(workspace):
     found = {(line["location"]["start"]["line"] - 1, line["replacement"]): hints[line["key"]] for line in lines}
     assert [(code, new, found[n, new]) for n, (code, new, _) in enumerate(HINTS)] == HINTS
     assert len({line["mutatorName"] for line in lines if hints[line["key"]]}) == 18
+
+
+def test_key_shows_a_closure_inside_its_function_and_the_tests_set_up(workspace):
+    code = "function counter() {\n  let n = 0;\n  const isHigh = () => n > 1;\n}\n"
+    tests = "describe('a', () => {\n  beforeEach(() => reset());\n  it('works', () => counter());\n});\n"
+    measure(workspace.write({"src/a.js": code, "test/a.test.js": tests}), {"src/a.js": [mutant("n > 1", "n >= 1")]})
+    out = workspace.cli("survivors", "--key", workspace.key("n >= 1")).expect(0).out
+    assert out.startswith("src/a.js counter.isHigh\n")
+    assert (code in out, "Set-up\nbeforeEach(() => reset());\n" in out) == (True, True)

@@ -36,7 +36,12 @@ def deciding(site: Site) -> str:
 
 def way_in(site: Site) -> str | None:
     """The input that makes uncovered code run, from the branch that it is in."""
-    for holder in site.holders():
+    holders = site.holders()
+    if holders and holders[-1].type in ("return_statement", "throw_statement"):  # As in `if (!data) return false`.
+        outer = holders[-1].parent
+        outer = outer.parent if outer and outer.type == "statement_block" else outer
+        holders += [outer] if outer and outer.type in ("if_statement", "else_clause", "catch_clause") else []
+    for holder in holders:
         condition = site.child("condition", holder)
         if holder.type == "else_clause" and holder.parent:
             return f"make {being(site, site.child('condition', holder.parent), False)}"

@@ -35,6 +35,7 @@ class Detail(Record, kw_only=True):
     create: bool = False
     example_file: str | None = None  # Where the imports and the test come from, if not from `test_file`.
     imports: str | None = None
+    set_up: str | None = None
     nearby_test: Excerpt | None = None
     verify: str | None = None
 
@@ -67,7 +68,7 @@ def _is_test(syntax: Syntax, node: Node) -> bool:
     return is_statement and callee.partition(".")[0] in ("it", "test")
 
 
-def _nearby_test(syntax: Syntax, names: list[str], word: str) -> Excerpt | None:
+def _nearby_test(syntax: Syntax, names: list[str], word: str) -> Node | None:
     """A short test that covers the mutant and calls its function, as far as there is one."""
 
     def nearness(test: Node) -> tuple[bool, bool, bool, int]:
@@ -76,11 +77,20 @@ def _nearby_test(syntax: Syntax, names: list[str], word: str) -> Excerpt | None:
         covers = bool(title) and any(name.endswith(title) for name in names)
         return code.count("\n") < _MAX_TEST_LINES, f"{word}(" in code, covers, -len(code)
 
-    best = max((node for node in descendants(syntax.root) if _is_test(syntax, node)), key=nearness, default=None)
-    if best is None:
-        return None
-    first = best.start_point.row + 1
-    return _excerpt(syntax.text, first, min(best.end_point.row + 1, first + _MAX_TEST_LINES))
+    return max((node for node in descendants(syntax.root) if _is_test(syntax, node)), key=nearness, default=None)
+
+
+def _shortened(syntax: Syntax, node: Node) -> Excerpt:
+    first, last = node.start_point.row + 1, node.end_point.row + 1
+    excerpt = _excerpt(syntax.text, first, min(last, first + _MAX_TEST_LINES))
+    return Excerpt(first, excerpt.text + "\n…" * (last > first + _MAX_TEST_LINES))
+
+
+def _set_up(syntax: Syntax, test: Node) -> str | None:
+    """The hooks that run before a test, which make what it uses without declaring."""
+    statements = (statement for block in reversed(list(lineage(test))) for statement in parts(block))
+    hooks = [s for s in statements if s.type == "expression_statement" and syntax.source(s).startswith("before")]
+    return "\n".join(_shortened(syntax, hook).text for hook in hooks) or None
 
 
 def _imports(syntax: Syntax) -> str | None:
@@ -95,19 +105,26 @@ def _imports(syntax: Syntax) -> str | None:
 
 def detail_of(report: Report, project: Project, mutant: Mutant, open_mutants: list[Mutant]) -> Detail:
     source = SourceFile(report, project, mutant.file)
-    symbol = source.symbol(mutant)
-    function = symbol.name if symbol else None
+    symbols = list(source.symbols(mutant))
+    function = symbols[0].name if symbols else None
+    # A closure makes no sense without the function whose variables it uses.
+    fitting = [s for s in symbols if not s.is_class and s.node.end_point.row - s.node.start_point.row < _MAX_BODY_LINES]
+    shown = next(iter(fitting[-1:] or symbols), None)
     tasks = TaskList(report, project, [other for other in open_mutants if other is not mutant])
-    others = [e for _, task in tasks.tasks_of(mutant.file, source) if task.function == function for e in task.mutants]
-    if symbol is None:  # Without a function to bound them, only those close by.
-        others = [entry for entry in others if abs(entry.line - mutant.git_lines[0]) <= _LINES_AROUND]
+    others = [entry for _, task in tasks.tasks_of(mutant.file, source) for entry in task.mutants]
+    first, last = (
+        line + margin for line, margin in zip(mutant.git_lines, (-_LINES_AROUND, _LINES_AROUND), strict=True)
+    )
+    if shown:
+        first, last = shown.node.start_point.row + 1, shown.node.end_point.row + 1
+    others = [entry for entry in others if first <= entry.line <= last]
     test_file, exists = tasks.tests.for_source(mutant.file, [mutant])
     detail = Detail(
         file=mutant.file,
         function=function,
         mutant=source.entry(mutant),
         patch=mutant.patch,
-        body=_body(source, mutant, symbol),
+        body=_body(source, mutant, shown),
         others=others,
         test_file=test_file,
         create=bool(test_file) and not exists,
@@ -119,5 +136,6 @@ def detail_of(report: Report, project: Project, mutant: Mutant, open_mutants: li
         names = [name for entry in mutant.covering_tests.files if entry.file == example for name in entry.names]
         detail.example_file = None if exists else example
         detail.imports = _imports(syntax)
-        detail.nearby_test = _nearby_test(syntax, names, (function or "").rpartition(".")[2])
+        if test := _nearby_test(syntax, names, (function or "").rpartition(".")[2]):
+            detail.nearby_test, detail.set_up = _shortened(syntax, test), _set_up(syntax, test)
     return detail

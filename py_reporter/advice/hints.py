@@ -41,7 +41,8 @@ def _equality(site: Site) -> str | None:
     if old not in OPPOSITES:
         return None
     if new == OPPOSITES[old]:
-        return f"assert what follows from {being(site, None, True)}, and from the opposite{deciding(site).replace(' with', ', with', 1)}"
+        context = deciding(site)
+        return f"assert what follows from {being(site, None, True)}, and from the opposite{context and ','}{context}"
     if (node := site.child("left")) and node.type in _LITERALS:
         left, right = right, left
     return f"test {left} at exactly {right}{deciding(site)}"

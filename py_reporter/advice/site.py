@@ -35,7 +35,10 @@ class Site:
         return None
 
     def quote(self, node: Node | None) -> str:
-        return one_line(self.syntax.source(node and bare(node)), _QUOTED_WIDTH)
+        text = one_line(self.syntax.source(node and bare(node)), 10 * _QUOTED_WIDTH)
+        if node and len(text) > _QUOTED_WIDTH and bare(node).type == "member_expression":
+            return "…" + text[text.find(".", -_QUOTED_WIDTH) :]  # The end of a path says the most.
+        return one_line(text, _QUOTED_WIDTH)
 
     def child(self, field: str, of: Node | None = None) -> Node | None:
         return (of or self.node).child_by_field_name(field)

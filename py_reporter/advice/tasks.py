@@ -12,7 +12,7 @@ from py_reporter.jsonl.lines import Mutant, NoCoverage, Record
 from py_reporter.project import Project
 from py_reporter.report.builder import MutatedFile, position_order
 from py_reporter.source.markup import SCRIPT_SUFFIXES
-from py_reporter.source.symbols import Symbol, enclosing_symbol
+from py_reporter.source.symbols import Symbol, enclosing_symbols
 from py_reporter.source.syntax import Syntax
 from py_reporter.source.text import Source, decode_source, has_hash
 
@@ -63,9 +63,9 @@ class SourceFile:
             else None
         )
 
-    def symbol(self, mutant: Mutant) -> Symbol | None:
+    def symbols(self, mutant: Mutant) -> Iterator[Symbol]:
         span = self.span(mutant)
-        return enclosing_symbol(self.syntax, *span) if self.syntax and span else None
+        return enclosing_symbols(self.syntax, *span) if self.syntax and span else iter(())
 
     def entry(self, mutant: Mutant) -> Entry:
         span = self.span(mutant)
@@ -116,7 +116,7 @@ class TaskList:
         test_file, exists = self.tests.for_source(file, self._by_file[file])
         by_function: dict[str | None, list[tuple[int, Entry]]] = defaultdict(list)
         for first, *inner in _with_blocks_folded(self._by_file[file]):
-            entry, symbol = source.entry(first), source.symbol(first)
+            entry, symbol = source.entry(first), next(source.symbols(first), None)
             entry.inner_keys = [mutant.id for mutant in inner] or None
             by_function[symbol.name if symbol else None].append((max(map(rank_of, (first, *inner))), entry))
         ranked = []

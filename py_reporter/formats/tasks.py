@@ -120,6 +120,7 @@ def render_detail(detail: Detail, style: str) -> str:
     rows += ["", "Also open here", *map(_entry_row, detail.others)] if detail.others else []
     rows += ["", inert(f"Test: {_where_to_test(detail)}")] if detail.test_file else []
     rows += [inert(f"Imports, {example}"), *_code_rows(detail.imports)] if detail.imports else []
+    rows += ["", "Set-up", *_code_rows(detail.set_up)] if detail.set_up else []
     rows += _excerpt_rows("A test to follow", example, detail.nearby_test)
     rows += ["", inert(f"Then: {detail.verify}")] if detail.verify else []
     return (_BRIEF.format(command=COMMAND) if style == "prompt" else "") + "\n".join(rows) + "\n"

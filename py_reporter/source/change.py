@@ -12,7 +12,8 @@ def describe_change(original: str, replacement: str, width: int) -> str:
     """`original → replacement`, each at most `width` long, cut down to where they differ if need be."""
     old, new = " ".join(original.split()), " ".join(replacement.split())
     if min(len(old), len(new)) > width // 2 and max(len(old), len(new)) > width:
-        old, new = _differing_parts(old, new)
+        # Stryker prints a wrapped list on one line, which is no part of the change.
+        old, new = _differing_parts(*(re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", side) for side in (old, new)))
     return f"{one_line(old, width)} → {one_line(new, width)}"
 
 

@@ -1,5 +1,6 @@
 """The named functions and classes of a file."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tree_sitter import Node
@@ -59,8 +60,9 @@ def symbols(syntax: Syntax) -> list[Symbol]:
     return [symbol for node in descendants(syntax.root) if (symbol := _symbol(syntax, node))]
 
 
-def enclosing_symbol(syntax: Syntax, start: int, end: int) -> Symbol | None:
-    return next((symbol for node in lineage(syntax.node_around(start, end)) if (symbol := _symbol(syntax, node))), None)
+def enclosing_symbols(syntax: Syntax, start: int, end: int) -> Iterator[Symbol]:
+    """Innermost first."""
+    return (symbol for node in lineage(syntax.node_around(start, end)) if (symbol := _symbol(syntax, node)))
 
 
 def signatures(syntax: Syntax, symbol: Symbol) -> list[list[str]]:
