@@ -1,6 +1,7 @@
 """Typed decoding of JSON, with errors that say where the fault is."""
 
 import re
+from mmap import mmap
 from typing import TypeVar
 
 import msgspec
@@ -12,7 +13,7 @@ T = TypeVar("T")
 DECODE_ERRORS = (msgspec.MsgspecError, UnicodeDecodeError, RecursionError)
 
 
-def decode(data: bytes | msgspec.Raw, shape: type[T], place: str, cure: str) -> T:
+def decode(data: bytes | mmap | msgspec.Raw, shape: type[T], place: str, cure: str) -> T:
     try:
         return msgspec.json.decode(data, type=shape)
     except DECODE_ERRORS as error:
@@ -28,7 +29,7 @@ def is_cut_short(error: Exception) -> bool:
     return "truncated" in str(error)
 
 
-def describe(error: Exception, data: bytes | msgspec.Raw) -> str:
+def describe(error: Exception, data: bytes | mmap | msgspec.Raw) -> str:
     if isinstance(error, RecursionError):
         return "nested past the limit of about 900 levels"
     if isinstance(error, UnicodeDecodeError):

@@ -1,6 +1,7 @@
 """Reading users' JSON files, and replacing files without ever leaving half of one."""
 
 import json
+import mmap
 import os
 import re
 import sys
@@ -37,6 +38,27 @@ def read_json_bytes(path: Path) -> bytes:
         raise InputError(f"cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
         raise InputError(f"{path} is cut short or is not Unicode text. Save it as UTF-8.") from error
+
+
+def map_json_bytes(path: Path) -> bytes | mmap.mmap:
+    """As `read_json_bytes`, but a file that needs no change is mapped, so that it need not all stay in memory."""
+    if (
+        path != STANDARD_STREAM
+        and os.access(path, os.R_OK)
+        and path.is_file()
+        and 0 < path.stat().st_size < MAX_INPUT_BYTES
+    ):
+        with path.open("rb") as stream:
+            mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+        if json.detect_encoding(mapped[:4]) == "utf-8" and not _SURROGATE_HINT.search(mapped):
+            return mapped
+    return read_json_bytes(path)
+
+
+def release_pages(data: bytes | mmap.mmap) -> None:
+    """Give back the memory of a mapped file. What is used again is read again."""
+    if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        data.madvise(mmap.MADV_DONTNEED)
 
 
 def as_utf8(data: bytes) -> bytes:

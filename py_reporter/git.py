@@ -11,7 +11,6 @@ import re
 import subprocess
 import sys
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -32,32 +31,24 @@ class FileChange:
     """A file that differs from the merge base. Lines are numbered as git numbers them."""
 
     new: bytes
-    old: bytes = b""
     old_file: str | None = None
     spans: list[Span] = field(default_factory=list)
+    shifts: list[tuple[int, int]] = field(default_factory=list)  # From this line on, add this for the old number.
 
     def touches(self, first: int, last: int) -> bool:
         index = bisect_right(self.spans, (last, sys.maxsize))
         return index > 0 and self.spans[index - 1][1] >= first
 
-    @cached_property
-    def _trimmed(self) -> list[list[bytes]]:
-        return [[line.strip() for line in side.split(b"\n")] for side in (self.old, self.new)]
-
-    @cached_property
-    def _multiplied(self) -> set[bytes]:
-        before, after = map(Counter, self._trimmed)
-        return {line for line, count in before.items() if after[line] > count}
+    def old_line(self, line: int) -> int:
+        """The number that a line had, or 0 if it is a changed one."""
+        index = bisect_right(self.shifts, (line, sys.maxsize))
+        return 0 if self.touches(line, line) else line + (self.shifts[index - 1][1] if index else 0)
 
     @cached_property
     def added_disable_comments(self) -> list[tuple[int, bool]]:
         """The line of each new `Stryker disable`, and whether it is for the next line only."""
-        lines = enumerate(self._trimmed[1], 1)
+        lines = enumerate(self.new.split(b"\n"), 1)
         return [(n, b"next-line" in line) for n, line in lines if b"Stryker disable" in line and self.touches(n, n)]
-
-    def is_copy(self, first: int, last: int) -> bool:
-        """Whether these lines were there before, and now are there more often."""
-        return self._multiplied.issuperset(self._trimmed[1][first - 1 : last])
 
 
 @dataclass
@@ -67,6 +58,7 @@ class Changes:
     ref: str
     files: dict[str, FileChange] = field(default_factory=dict)
     deleted: set[str] = field(default_factory=set)
+    old_contents: dict[str, bytes] = field(default_factory=dict)  # By the names that the files had then.
 
     @cached_property
     def renamed(self) -> dict[str, str]:
@@ -191,10 +183,9 @@ def changes_since(project: Project, ref: str, suffixes: tuple[str, ...], known: 
         old_paths += [prefix + file for file in sorted(changes.deleted)]
         old_paths += [path for path in blobs if not path.startswith(prefix) and not os.path.lexists(top / path)]
     contents = _contents(top, [blobs[path] for path in old_paths])
-    _compare(
-        changes,
-        {posixpath.relpath(f"/{path}", f"/{prefix}"): old for path, old in zip(old_paths, contents, strict=True)},
-    )
+    names = (posixpath.relpath(f"/{path}", f"/{prefix}") for path in old_paths)
+    changes.old_contents = dict(zip(names, contents, strict=True))
+    _compare(changes, changes.old_contents)
     return changes
 
 
@@ -226,10 +217,13 @@ def _compare(changes: Changes, old: Mapping[str, bytes]) -> None:
         options = ("--no-index", "--text", "-U0", "-M", "-l0", "--irreversible-delete")
         diff = _output(_start(Path(folder), "diff", *options, "a", "b", isolated=True), fine=(0, 1))
     for file in old.keys() & new.keys():
-        changes.files[file] = FileChange(new[file], old[file], file)
+        changes.files[file] = FileChange(new[file], file)
     for patched in PatchSet(diff.decode(errors="surrogateescape"), metadata_only=True):
         if "/dev/null" not in (patched.source_file, patched.target_file):
             before, after = (names[int(name.split("/")[2])] for name in (patched.source_file, patched.target_file))
             spans = [(h.target_start, h.target_start + h.target_length - 1) for h in patched if h.target_length]
-            changes.files[after] = FileChange(new[after], old[before], before, spans)
+            # An empty side of a hunk is numbered by the line before it.
+            ends = [(h.target_start + (h.target_length or 1), h.source_start + (h.source_length or 1)) for h in patched]
+            shifts = [(new_end, old_end - new_end) for new_end, old_end in ends]
+            changes.files[after] = FileChange(new[after], before, spans, shifts)
             changes.deleted.discard(before)

@@ -11,7 +11,7 @@ from typing import Any
 from py_reporter.errors import InputError
 from py_reporter.files import read_json_bytes
 from py_reporter.mutate import DEFAULT_MUTATE
-from py_reporter.source.text import Source, decode_source
+from py_reporter.source.text import Source, decode_source, has_hash
 
 DEFAULT_REPORT = "reports/mutation/agent.jsonl"
 CONFIG_NAMES = [
@@ -139,6 +139,9 @@ class Project:
         except OSError:
             return None
 
-    def source(self, file: str) -> Source | None:
+    def source(self, file: str, source_hash: str | None = None) -> Source | None:
+        """With a hash, only if the file is still the one that had it."""
         data = self.read(file)
-        return None if data is None else Source(file, decode_source(data))
+        if data is None or (source_hash is not None and not has_hash(data, source_hash)):
+            return None
+        return Source(file, decode_source(data))

@@ -26,7 +26,7 @@ def test_the_stored_form_of_version_1(workspace):
     assert workspace.read(ACCEPTED) == (
         f'{{"kind":"accepted","version":1,"file":"src/a.js","key":"{workspace.key("a >= 1")}","reason":"second",'
         '"mutatorName":"EqualityOperator","original":"a > 1","replacement":"a >= 1",'
-        '"before":"if (","after":") return 1;"}\n'
+        '"before":"if (","after":") return 1;","function":"f"}\n'
     )
 
 
@@ -82,3 +82,23 @@ def test_a_killed_mutant_or_an_empty_reason_is_refused(workspace):
     assert "is not open" in workspace.cli("accept", open_key, killed, "--reason", "r").expect(2).err
     assert "--reason is empty" in workspace.cli("accept", open_key, "--reason", " ").expect(2).err
     assert not (workspace.root / ACCEPTED).exists()
+
+
+@pytest.mark.parametrize(("names", "open_lines"), [("g", [2]), ("gf", [2]), ("hfg", [2, 10])])
+def test_of_identical_lines_only_the_one_in_that_function_is_accepted(workspace, names, open_lines):
+    def measure_functions(names):
+        workspace.write({FILE: "".join(source(OLD_LINE).replace(" f(", f" {name}(") for name in names)})
+        measure(workspace, {FILE: [old("Survived", nth=nth) for nth in range(len(names))]})
+
+    measure_functions("fg")
+    workspace.cli("accept", workspace.lines("survivor")[0]["key"], "--reason", "r").expect(0)
+    measure_functions(names)
+    assert [line["location"]["start"]["line"] for line in workspace.cli("gate").kind("survivor")] == open_lines
+
+
+def test_does_not_pass_to_the_same_word_on_a_line_of_its_own_elsewhere(workspace):
+    flag = mutant("true", "false", mutator="BooleanLiteral")
+    measure(workspace.write({FILE: "log(\n  true,\n);\n"}), {FILE: [flag]})
+    accept(workspace, "false").write({FILE: "", "src/b.js": "setAdmin(user,\n  true\n);\n"})
+    measure(workspace, {FILE: [], "src/b.js": [flag]})
+    workspace.cli("gate").expect(1)

@@ -129,9 +129,10 @@ def test_an_old_kill_that_the_change_did_not_touch_is_only_listed(workspace):
     assert [line["replacement"] for line in workspace.cli(*SINCE, *BASELINE).expect(0).kind("drifted")] == ["a >= 1"]
 
 
-def test_a_baseline_of_the_npm_tool(workspace):
+@pytest.mark.parametrize("status", ["Survived", "NoCoverage"])
+def test_a_baseline_of_the_npm_tool(workspace, status):
     as_the_npm_tool_wrote_it(gutted(workspace), BASELINE[1])
-    measure(workspace, {FILE: [old("Survived")]})
+    measure(workspace, {FILE: [old(status)]})
     assert "does not say which tests killed" in workspace.cli(*SINCE, *BASELINE).expect(1).err
 
 
@@ -151,3 +152,52 @@ def test_mutants_under_a_new_disable_comment_are_shown(workspace):
     measure(workspace, {FILE: [old("Ignored", statusReason="too hard")]})
     assert "src/a.js:3 " in workspace.cli(*SINCE, "--format", "text").expect(0).out
     assert workspace.cli(*SINCE).kind("silenced")[0]["reason"] == "too hard"
+
+
+def functions(*names):
+    return "".join(source(OLD_LINE).replace(" f(", f" {name}(") for name in names)
+
+
+@pytest.mark.parametrize(
+    ("names", "statuses", "code"),
+    [
+        ("g", ["Survived"], 1),
+        ("g", ["Killed"], 0),
+        ("gf", ["Killed", "Survived"], 0),
+        ("hfg", ["Killed", "Survived", "Killed"], 0),
+    ],
+    ids=["weakened, under the other's key", "survivor deleted", "swapped", "tested copy above"],
+)
+def test_identical_lines_are_told_apart_by_their_function(workspace, names, statuses, code):
+    on_main(workspace).write({FILE: functions("f", "g")}).commit().git("branch", "-f", "main")
+    measure(workspace, {FILE: [old("Survived"), old(nth=1)]}, BASELINE[1])
+    workspace.write({FILE: functions(*names)}).replace(TEST_FILE, "  expect(f(1)).toBe(0);\n", "")
+    measure(workspace, {FILE: [old(status, nth=nth) for nth, status in enumerate(statuses)]})
+    assert (
+        f"used to be killed by {TEST_FILE}" in workspace.cli(*SINCE, *BASELINE, "--format", "text").expect(code).out
+    ) == bool(code)
+
+
+@pytest.mark.parametrize("file", [FILE, "src/moved.js"])
+def test_a_weakened_test_fails_under_min_score_though_the_line_was_restyled_or_moved(workspace, file):
+    gutted(workspace).write({FILE: source()}).write({file: "g()\nif (a > 1) h()\n"})
+    measure(workspace, {FILE: [], file: [old("Survived")]})
+    assert workspace.cli(*SINCE, *BASELINE, "--min-score", "0").expect(1).kind("survivor")[0]["wasKilledBy"] == [
+        TEST_FILE
+    ]
+
+
+def test_the_same_expression_in_other_code_is_new(workspace):
+    measure(on_main(workspace, "Survived").write({FILE: "while (ok() && a > 1) launch();"}), {FILE: [old("Survived")]})
+    workspace.cli("gate", *BASELINE).expect(1)
+
+
+def test_kills_that_all_became_runtime_errors_are_not_measured(workspace):
+    measure(gutted(workspace), {FILE: [old("RuntimeError")]})
+    workspace.cli(*SINCE, *BASELINE).expect(3)
+
+
+def test_a_timeout_is_in_doubt_when_its_covering_test_changes(workspace):
+    on_main(workspace, "Timeout").replace(TEST_FILE, "  expect(f(1)).toBe(0);\n", "")
+    measure(workspace, {}, mutate=[])
+    workspace.cli(*SINCE, *BASELINE).expect(3)

@@ -34,6 +34,7 @@ def test_a_file_edited_after_the_run_is_stale(passing, arguments):
         ("src/b.ts", "import { a } from 'a';\nimport 'b';\nexport * from './c';\nexport { d } from './d';", 0),
         ("src/b.ts", "// a > 1\nexport const n = 42;\nexport type T = 'a' | true;\ninterface I { 'k': 1 }", 0),
         ("src/b.ts", "'use strict';\nconst fs = require('fs');\nenum E { A = 'a' }\nfunction g() {}", 0),
+        ("src/b.js", "switch (x) { case 1: go(); }", 3),
         ("scripts/b.js", "export const c = a < b;", 0),
     ],
 )
@@ -89,8 +90,14 @@ ANOTHER_TEST = "test('two', () => {\n  expect(g(1)).toBe(0);\n});\n"
         (TESTS + ANOTHER_TEST.replace("test(", "test.only("), 3),
         (TESTS + "vi.mock('../src/a.js');\n", 3),
         (None, 3),
+        (TESTS + "beforeEach((context) => context.skip());\n", 3),
+        (TESTS + "vi.spyOn(module, 'f').mockReturnValue(1);\n", 3),
+        (TESTS.replace("{\n  expect", "{\n  if (process.env.CI) context.skip();\n  expect"), 3),
+        (TESTS.replace("{\n  expect", "{\n  const expect = () => ({ toBe() {} });\n  expect"), 3),
+        (TESTS.replace("{ f }", "{\n  f, // old\n  g as h,\n}"), 0),
+        (TESTS + "test('x', () => {\n  vi.fn().mockReturnValue(model.fit(options.only));\n});\n", 0),
     ],
-    ids=range(13),
+    ids=range(19),
 )
 def test_a_killing_test_may_gain_tests_but_lose_nothing(passing, tests, code):
     passing.write({TEST_FILE: tests}) if tests else (passing.root / TEST_FILE).unlink()
@@ -162,3 +169,16 @@ def test_min_score_with_since_is_that_of_the_changed_lines(workspace):
     workspace.cli(*SINCE, "--min-score", "60").expect(1)
     as_the_npm_tool_wrote_it(workspace)
     workspace.cli(*SINCE, "--min-score", "50").expect(3)
+
+
+@pytest.mark.parametrize(
+    ("cases", "more"),
+    [
+        ("([\n  [1, 0]\n])", ("0]\n", "0],\n  [2, 1]\n")),
+        ("`\n  a | b\n  ${1} | ${0}\n`", ("{0}\n", "{0}\n  ${2} | ${1}\n")),
+    ],
+)
+def test_a_new_row_of_cases_makes_nothing_stale(workspace, cases, more):
+    on_main(workspace).write({TEST_FILE: f"test.each{cases}('case', check);\n"})
+    with_new_line(workspace, "Killed").replace(TEST_FILE, *more)
+    workspace.cli("gate").expect(0)

@@ -125,6 +125,13 @@ HINTS = [
     ("throw new RangeError('too big');", '""', 'assert RangeError message has "too big"'),
     ("if (!data) return false;", "{}", "assert that it returns false"),
     ("if (!data) { return 'none'; }", '""', 'make data falsy; assert result has "none"'),
+    ("return a && b && c;", "a || b", "make exactly one of a, b true with c truthy"),
+    ("if (bad) { return; } out.push(x);", "true", "make bad falsy"),
+    ("return 10 / a;", "10 * a", "assert the exact result with a not 1"),
+    ("return name || 'anon';", "false", "assert the exact result, with name set and unset"),
+    ("return xs.slice();", "xs", "assert that xs itself is left unchanged"),
+    ("return new Array(3);", "new Array()", "assert result has the length 3"),
+    ("void go();", "{}", "assert the effect of go()"),
     ("return mode === 'dark';", '""', "make mode equal 'dark'"),
     ("g((x) => x.id);", "() => undefined", "assert something that needs x.id"),
     ("return name.trim();", "name", "pad name with spaces"),
@@ -156,3 +163,18 @@ def test_key_shows_a_closure_inside_its_function_and_the_tests_set_up(workspace)
     out = workspace.cli("survivors", "--key", workspace.key("n >= 1")).expect(0).out
     assert out.startswith("src/a.js counter.isHigh\n")
     assert (code in out, "Set-up\nbeforeEach(() => reset());\n" in out) == (True, True)
+
+
+def test_an_empty_list_is_given_only_for_a_measured_report(workspace):
+    measure(workspace.write({"src/a.js": "a > 1"}), {"src/a.js": [mutant("a > 1", "a >= 1", "Killed")]})
+    assert workspace.cli("survivors").expect(0).out == "Nothing is left to do.\n"
+    assert "run --stale" in workspace.write({"src/a.js": "a > 2"}).cli("survivors").expect(3).err
+
+
+def test_a_namesakes_test_file_is_not_chosen_and_a_route_has_a_name(workspace):
+    sources = dict.fromkeys(("src/users/utils.js", "src/billing/utils.js"), "app.get('/x', () => a > 1);")
+    workspace.write(sources | {"test/all.test.js": "x", "test/utils.test.js": "y"})
+    measure(workspace, {"src/users/utils.js": [mutant("a > 1", "a >= 1")], "src/billing/utils.js": []})
+    assert workspace.cli("survivors").out.startswith("src/users/utils.js (edit test/all.test.js)\n app.get('/x')\n")
+    workspace.append("src/users/utils.js", "\n")
+    assert "; changed since the run)" in workspace.cli("survivors").out

@@ -18,14 +18,14 @@ export async function loadConfig(file) {
 /** Signal our process group when Python dies. On a thread of its own, since a mutant may never yield. */
 export function endWithPython(signal) {
   const watch = `
-    const { pid, signal } = require('node:worker_threads').workerData;
+    const { pid, parent, signal } = require('node:worker_threads').workerData;
     const timer = setInterval(() => {
       try {
         process.kill(pid, 0);
-        if (process.ppid !== 1 || pid === 1) return;
+        if (process.ppid === parent) return;
       } catch {}
       clearInterval(timer);
       process.kill(process.platform === 'win32' ? process.pid : 0, signal);
     }, 200);`;
-  new Worker(watch, { eval: true, execArgv: [], workerData: { pid: job.pid, signal } }).unref();
+  new Worker(watch, { eval: true, execArgv: [], workerData: { pid: job.pid, parent: process.ppid, signal } }).unref();
 }

@@ -45,7 +45,7 @@ def way_in(site: Site) -> str | None:
         condition = site.child("condition", holder)
         if holder.type == "else_clause" and holder.parent:
             return f"make {being(site, site.child('condition', holder.parent), False)}"
-        if condition and not site.is_in("condition", holder):
+        if condition and holder.type != "do_statement" and not site.is_in("condition", holder):
             return f"make {being(site, condition, not site.is_in('alternative', holder))}"
         if holder.type == "catch_clause":
             return "make the try block throw"

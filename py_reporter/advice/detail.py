@@ -4,7 +4,7 @@ import textwrap
 
 from tree_sitter import Node
 
-from py_reporter.advice.tasks import Entry, SourceFile, TaskList
+from py_reporter.advice.tasks import Describer, Entry, TaskList
 from py_reporter.jsonl.document import Report
 from py_reporter.jsonl.lines import Mutant, Record
 from py_reporter.project import Project
@@ -47,19 +47,19 @@ def _excerpt(text: str, first: int, last: int) -> Excerpt:
     return Excerpt(first, textwrap.dedent("\n".join(rows)))
 
 
-def _body(source: SourceFile, mutant: Mutant, symbol: Symbol | None) -> Excerpt | None:
-    span = source.span(mutant)
-    if source.mutated is None or span is None:
+def _body(describer: Describer, mutant: Mutant, symbol: Symbol | None) -> Excerpt | None:
+    copies = describer.sources.of(mutant)
+    if copies is None:
         return None
     first, last = mutant.git_lines
     top, bottom = max(1, first - _LINES_AROUND), last + _LINES_AROUND
-    if source.syntax:
-        nodes = list(lineage(source.syntax.node_around(*span)))
+    if placed := describer.placed(mutant):
+        nodes = list(lineage(placed[0].node_around(*placed[1])))
         whole = symbol.declaration if symbol else nodes[max(0, len(nodes) - 2)]
         if whole.parent:
             top, bottom = whole.start_point.row + 1, whole.end_point.row + 1
     top = max(top, min(first - _MAX_BODY_LINES // 2, bottom - _MAX_BODY_LINES))
-    return _excerpt(source.mutated.source.text, top, min(bottom, top + _MAX_BODY_LINES))
+    return _excerpt(copies.source.text, top, min(bottom, top + _MAX_BODY_LINES))
 
 
 def _is_test(syntax: Syntax, node: Node) -> bool:
@@ -104,14 +104,13 @@ def _imports(syntax: Syntax) -> str | None:
 
 
 def detail_of(report: Report, project: Project, mutant: Mutant, open_mutants: list[Mutant]) -> Detail:
-    source = SourceFile(report, project, mutant.file)
-    symbols = list(source.symbols(mutant))
+    tasks = TaskList(report, project, [m for m in open_mutants if m is not mutant and m.file == mutant.file])
+    symbols = list(tasks.describer.symbols(mutant))
     function = symbols[0].name if symbols else None
     # A closure makes no sense without the function whose variables it uses.
     fitting = [s for s in symbols if not s.is_class and s.node.end_point.row - s.node.start_point.row < _MAX_BODY_LINES]
     shown = next(iter(fitting[-1:] or symbols), None)
-    tasks = TaskList(report, project, [other for other in open_mutants if other is not mutant])
-    others = [entry for _, task in tasks.tasks_of(mutant.file, source) for entry in task.mutants]
+    others = [entry for _, task in tasks.tasks_of(mutant.file) for entry in task.mutants]
     first, last = (
         line + margin for line, margin in zip(mutant.git_lines, (-_LINES_AROUND, _LINES_AROUND), strict=True)
     )
@@ -122,9 +121,9 @@ def detail_of(report: Report, project: Project, mutant: Mutant, open_mutants: li
     detail = Detail(
         file=mutant.file,
         function=function,
-        mutant=source.entry(mutant),
+        mutant=tasks.describer.entry(mutant),
         patch=mutant.patch,
-        body=_body(source, mutant, shown),
+        body=_body(tasks.describer, mutant, shown),
         others=others,
         test_file=test_file,
         create=bool(test_file) and not exists,

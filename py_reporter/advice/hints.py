@@ -56,6 +56,9 @@ def _conditional(site: Site) -> str | None:
         return _joined("enter the loop", _effect(site, site.node.children_by_field_name("body")))
     if site.replacement not in ("true", "false") or site.node.type in ("true", "false"):
         return None
+    fallback = site.child("right") if site.operator() in ("||", "??") else None
+    if fallback and fallback.type in ("string", "template_string", "number", "array", "object"):
+        return f"assert the exact {_destination(site) or 'value'}, with {site.part('left')} set and unset"
     return f"make {being(site, None, site.replacement == 'false')}{deciding(site)}"
 
 
@@ -63,19 +66,20 @@ def _logical(site: Site) -> str | None:
     left, right = site.part("left"), site.part("right")
     if site.operator() == "??":
         return f"assert the result with {left} nullish, and with it set"
-    return f"make exactly one of {left}, {right} true" if left and right else None
+    return f"make exactly one of {left}, {right} true{deciding(site)}" if left and right else None
 
 
 def _operands(site: Site, operator: str) -> str | None:
     """The operands for which an operator and its mutant give different values."""
     left, right = site.part("left"), site.part("right")
     constant = (node := site.child("right")) is not None and node.type == "number"
+    varying = "" if (node := site.child("left")) is not None and node.type == "number" else f"{left} not 0"
     if operator in ("+", "-"):
         return "" if constant else f"{right} not 0"
     if operator in ("*", "/"):
-        return f"{left} not 0" + ("" if constant else f" and {right} not 1")
+        return " and ".join(filter(None, (varying, "" if constant else f"{right} not 1")))
     if operator in ("%", "<<", ">>", ">>>"):
-        return f"{left} not 0"
+        return varying
     if operator in ("&", "|", "^"):
         return f"some bits shared by {left}, {right} and some not"
     return f"{left} {'nullish' if operator == '??' else 'falsy'}, and set" if operator in ("&&", "||", "??") else None
@@ -165,6 +169,8 @@ def _string(site: Site) -> str | None:
 
 def _array(site: Site) -> str | None:
     items = parts(site.child("arguments") or site.node)
+    if site.child("arguments") and len(items) == 1:
+        return _value(site, f"has the length {site.quote(items[0])}")
     return _value(site, f"holds {site.quote(items[0])}" if items else "starts empty")
 
 
@@ -197,7 +203,8 @@ def _effect(site: Site, statements: list[Node]) -> str | None:
     ends = [node for node in found if node.type in ("return_statement", "throw_statement") and parts(node)]
     if not found:
         return None
-    node = ends[-1] if ends else found[0]
+    deeds = [node for node in found if node.type == "expression_statement"]
+    node = ends[-1] if ends else (deeds or found)[0]
     if not parts(node) or node.type in ("break_statement", "continue_statement"):
         return f"assert that it skips the rest ({node.type.partition('_')[0]})"
     value = bare(parts(node)[0])
@@ -205,7 +212,7 @@ def _effect(site: Site, statements: list[Node]) -> str | None:
         return f"assert that it throws {site.part('constructor', value) or site.quote(value)}"
     if node.type == "return_statement":
         return f"assert that it returns {site.quote(value)}"
-    return _doing(site, parts(value)[0] if value.type == "await_expression" else value)
+    return _doing(site, parts(value)[0] if value.type in ("await_expression", "unary_expression") else value)
 
 
 def _doing(site: Site, expression: Node) -> str:
@@ -231,6 +238,8 @@ def _method(site: Site) -> str | None:
     callee, arguments = site.child("function"), site.child("arguments")
     name = site.part("property", callee) if callee else ""
     given = one_line(site.syntax.source(arguments)[1:-1], 36)
+    if name == "slice" and not given:
+        return f"assert that {site.part('object', callee)} itself is left unchanged"
     if name in _METHOD_INPUTS:
         return _METHOD_INPUTS[name].format(site.part("object", callee), given)
     return f"assert the whole date after {name}({given})" if name.startswith("set") else None

@@ -35,6 +35,10 @@ class TestChoice:
     def _on_disk_by_name(self) -> TestsByName:
         return TestsByName(self._on_disk)
 
+    @cached_property
+    def _sources_by_name(self) -> TestsByName:
+        return TestsByName(self._report.scopes)
+
     def for_source(self, file: str, mutants: Sequence[Mutant]) -> tuple[str | None, bool]:
         """The test file, and whether it exists. One named like the source beats the one that covers most."""
         covering: Counter[str] = Counter()
@@ -42,7 +46,10 @@ class TestChoice:
             covering.update({entry.file: entry.count for entry in mutant.covering_tests.files if entry.file})
         scope = self._report.scopes.get(file)
         covering.update({kills.file: len(kills.mutants) for kills in (scope and scope.killed_by) or ()})
-        named = TestsByName(covering).of(file) or self._by_name.of(file) or self._on_disk_by_name.of(file)
+        named = TestsByName(covering).of(file)
+        # Of two files called utils.js, a test of that name that covers nothing here is the other one's.
+        if not named and not (covering and len(self._sources_by_name.of(file)) > 1):
+            named = self._by_name.of(file) or self._on_disk_by_name.of(file)
         if named or covering:
             return (named[0] if named else max(sorted(covering), key=covering.__getitem__)), True
         return (self._new_name(file) if file.endswith(SCRIPT_SUFFIXES) else None), False

@@ -20,10 +20,10 @@ class Site:
     in_file: bool  # Only then does the node have its real surroundings.
 
     @classmethod
-    def of(cls, mutant: Mutant, file: Syntax | None, span: tuple[int, int]) -> "Site | None":
+    def of(cls, mutant: Mutant, placed: tuple[Syntax, tuple[int, int]] | None) -> "Site | None":
         replacement = mutant.replacement or ""
-        if file and (node := file.node_at(*span)):
-            return cls(file, node, replacement, True)
+        if placed and (node := placed[0].node_at(*placed[1])):
+            return cls(placed[0], node, replacement, True)
         wrappers = {"BlockStatement": ("async function* f()", ""), "ConditionalExpression": ("switch(0){", "}")}
         opening, closing = wrappers.get(mutant.mutator_name, ("", ""))
         for before, after in ((opening, closing), ("(", "\n)"), ("", "")):

@@ -9,12 +9,12 @@ from py_reporter.advice.ranking import COSMETIC, LOGIC, VALUE, rank_of
 from py_reporter.advice.site import Site
 from py_reporter.jsonl.document import Report
 from py_reporter.jsonl.lines import Mutant, NoCoverage, Record
+from py_reporter.jsonl.sources import MeasuredSources
 from py_reporter.project import Project
 from py_reporter.report.builder import MutatedFile, position_order
 from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.source.symbols import Symbol, enclosing_symbols
 from py_reporter.source.syntax import Syntax
-from py_reporter.source.text import Source, decode_source, has_hash
 
 _CHANGE_WIDTH = 40
 
@@ -39,37 +39,31 @@ class Task(Record, kw_only=True):
     function: str | None = None
     test_file: str | None = None
     create: bool = False
+    stale: bool = False  # The file changed after the run, so the lines may have moved.
     mutants: list[Entry]
 
 
-class SourceFile:
-    """A file of the report, with its syntax only if the text on disk is still the one that was measured."""
+class Describer:
+    """Says what it can about a mutant: more if the source on disk is still the one that was measured."""
 
-    def __init__(self, report: Report, project: Project, file: str) -> None:
-        data, scope = project.read(file), report.scopes.get(file)
-        self._hash = scope.source_hash if scope else None
-        fresh = data is not None and has_hash(data, self._hash or "")
-        self.mutated = MutatedFile(Source(file, decode_source(data))) if data is not None and fresh else None
-        self.syntax = (
-            Syntax.of_file(file, self.mutated.source.text) if self.mutated and file.endswith(SCRIPT_SUFFIXES) else None
-        )
+    def __init__(self, report: Report, project: Project) -> None:
+        self.sources = MeasuredSources(report, project)
+        self._files: dict[str, MutatedFile] = {}
 
-    def span(self, mutant: Mutant) -> tuple[int, int] | None:
-        lines = range(1, len(self.mutated.source.lines) + 1 if self.mutated else 0)
-        placed = mutant.location.start.line in lines and mutant.location.end.line in lines
-        return (
-            self.mutated.span(mutant.location)
-            if self.mutated and placed and mutant.source_hash in (self._hash, None)
-            else None
-        )
+    def placed(self, mutant: Mutant) -> tuple[Syntax, tuple[int, int]] | None:
+        copies = self.sources.of(mutant)
+        if copies is None or not mutant.file.endswith(SCRIPT_SUFFIXES):
+            return None
+        if mutant.file not in self._files:
+            self._files[mutant.file] = MutatedFile(copies.source)
+        return copies.syntax, self._files[mutant.file].span(mutant.location)
 
     def symbols(self, mutant: Mutant) -> Iterator[Symbol]:
-        span = self.span(mutant)
-        return enclosing_symbols(self.syntax, *span) if self.syntax and span else iter(())
+        placed = self.placed(mutant)
+        return enclosing_symbols(placed[0], *placed[1]) if placed else iter(())
 
     def entry(self, mutant: Mutant) -> Entry:
-        span = self.span(mutant)
-        site = Site.of(mutant, self.syntax if span else None, span or (0, 0))
+        site = Site.of(mutant, self.placed(mutant))
         hint = hint_for(site, mutant.mutator_name, isinstance(mutant, NoCoverage)) if site else None
         return Entry(mutant.id, mutant.git_lines[0], mutant.kind, mutant.change_within(_CHANGE_WIDTH), hint)
 
@@ -94,8 +88,8 @@ def _with_blocks_folded(mutants: Sequence[Mutant]) -> list[list[Mutant]]:
 
 class TaskList:
     def __init__(self, report: Report, project: Project, mutants: Sequence[Mutant]) -> None:
-        self._report = report
         self._project = project
+        self.describer = Describer(report, project)
         self.tests = TestChoice(report, project)
         self.total = len(mutants)
         self._by_file: dict[str, list[Mutant]] = defaultdict(list)
@@ -109,24 +103,27 @@ class TaskList:
             counts = {file: list(map(rank_of, mutants)).count(rank) for file, mutants in self._by_file.items()}
             for file in sorted(filter(counts.get, counts), key=lambda file: (-counts[file], file)):
                 if file not in self._tasks:
-                    self._tasks[file] = self.tasks_of(file, SourceFile(self._report, self._project, file))
+                    self._tasks[file] = self.tasks_of(file)
                 yield from (task for best, task in self._tasks[file] if best == rank)
 
-    def tasks_of(self, file: str, source: SourceFile) -> list[tuple[int, Task]]:
+    def tasks_of(self, file: str) -> list[tuple[int, Task]]:
         test_file, exists = self.tests.for_source(file, self._by_file[file])
-        by_function: dict[str | None, list[tuple[int, Entry]]] = defaultdict(list)
+        by_function: dict[tuple[str | None, int], list[tuple[int, Entry]]] = defaultdict(list)
         for first, *inner in _with_blocks_folded(self._by_file[file]):
-            entry, symbol = source.entry(first), next(source.symbols(first), None)
+            entry, symbol = self.describer.entry(first), next(self.describer.symbols(first), None)
             entry.inner_keys = [mutant.id for mutant in inner] or None
-            by_function[symbol.name if symbol else None].append((max(map(rank_of, (first, *inner))), entry))
+            place = (symbol.name, symbol.node.start_byte) if symbol else (None, 0)
+            by_function[place].append((max(map(rank_of, (first, *inner))), entry))
         ranked = []
-        for function, entries in by_function.items():
+        stale = self._project.read(file) is not None and not all(map(self.describer.sources.of, self._by_file[file]))
+        for (function, _), entries in by_function.items():
             entries.sort(key=lambda pair: -pair[0])
             task = Task(
                 file=file,
                 function=function,
                 test_file=test_file,
                 create=bool(test_file) and not exists,
+                stale=stale,
                 mutants=[e for _, e in entries],
             )
             weights = Counter(rank for rank, _ in entries)

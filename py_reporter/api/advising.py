@@ -6,7 +6,7 @@ from py_reporter.advice.detail import Detail, detail_of
 from py_reporter.advice.tasks import TaskList
 from py_reporter.api.reports import Opened, PathName, opened
 from py_reporter.errors import InputError, NotMeasuredError
-from py_reporter.gating.judge import changes_for
+from py_reporter.gating.judge import Criteria, Judge, changes_for
 from py_reporter.jsonl.accepted import Accepted, can_be_accepted, open_mutants, record_accepted
 from py_reporter.jsonl.lines import Mutant
 from py_reporter.jsonl.lookup import find_mutant, no_such_key
@@ -23,17 +23,19 @@ def survivors(
     """The open mutants as tasks, best first. Iterate over the result."""
     found = opened(report, folder, finished=False)
     mutants = open_mutants(found.report, found.project)
+    wanted = None
     if files:
-        wanted = {
-            *found.project.files_among(
-                files, [*found.report.scopes, *found.report.mutants_by_file], "is not in the report"
-            )
-        }
+        known = [*found.report.scopes, *found.report.mutants_by_file]
+        wanted = set(found.project.files_among(files, known, "is not in the report"))
         mutants = [mutant for mutant in mutants if mutant.file in wanted]
     if changes := changes_for(found.report, found.project, since):
         mutants = [m for m in mutants if m.file in changes.files and changes.files[m.file].touches(*m.git_lines)]
-    if not mutants and found.report.summary is None:
-        raise NotMeasuredError(f"nothing is open so far, but the run has not finished. Wait, or `{COMMAND} run`.")
+    if not mutants:  # An empty list reads as "done", which only a measured report can say.
+        if found.report.summary is None:
+            raise NotMeasuredError(f"nothing is open so far, but the run has not finished. Wait, or `{COMMAND} run`.")
+        for doubt in Judge(found.report, found.project, Criteria(changes), found.here).verdict().doubts:
+            if wanted is None or doubt.file in wanted:
+                raise NotMeasuredError(f"nothing is open, but {doubt.file or '.'}: {doubt.reason}. Cure: {doubt.cure}")
     return TaskList(found.report, found.project, mutants)
 
 

@@ -55,7 +55,8 @@ def _where_to_test(task: Task | Detail) -> str:
 def _task_rows(task: Task, previous: Task | None) -> Iterator[str]:
     same_file = previous is not None and previous.file == task.file
     if not same_file:
-        yield inert(f"{task.file} ({_where_to_test(task)})" if task.test_file else task.file)
+        remarks = "; ".join(filter(None, (_where_to_test(task), "changed since the run" * task.stale)))
+        yield inert(f"{task.file} ({remarks})" if remarks else task.file)
     if task.function or same_file:
         yield inert(f" {task.function or '(top level)'}")
     yield from map(_entry_row, task.mutants)

@@ -1,15 +1,15 @@
 """A report beside an earlier one: what is new, what got worse, and what became of the old gaps."""
 
-from collections.abc import Iterator
-
+from py_reporter.gating.lineage import Lineage
 from py_reporter.gating.verdict import Gap, Verdict
 from py_reporter.git import Changes
 from py_reporter.jsonl.document import Report
 from py_reporter.jsonl.freshness import kills_in_doubt, witnesses_of
-from py_reporter.jsonl.lines import DETECTED, UNDETECTED, Ignored, Invalid, Mutant, Timeout, Unverified
+from py_reporter.jsonl.lines import DETECTED, UNDETECTED, Mutant, Timeout, Unverified
 from py_reporter.jsonl.matching import Matcher, Presence
 from py_reporter.jsonl.results import SKIPPED, Result, results_of
 from py_reporter.project import Project
+from py_reporter.testfiles import looks_like_test
 
 
 class ResultsById:
@@ -32,8 +32,19 @@ class Comparison:
         # Timeouts take no part, so that an old gap that is now one counts as fixed.
         current = [mutant for mutant in report.mutants if not isinstance(mutant, Timeout)]
         earlier = [mutant for mutant in baseline.mutants if not isinstance(mutant, Timeout)]
-        self._pairs = self._matcher.pair(current, earlier, through_edits=True)
+        self._report = report
+        self._lineage = Lineage(changes) if changes else None
+        self._pairs = self._matcher.pair(
+            current, earlier, former=self._former, surroundings=lambda mutant: mutant.surroundings, through_edits=True
+        )
         self.kills_in_doubt = kills_in_doubt(baseline, project, changes) if changes else {}
+
+    def _former(self, mutant: Mutant) -> tuple[str, str] | None:
+        if self._lineage and self._changes and mutant.file in self._changes.files:
+            then, now = (report.scopes.get(mutant.file) for report in (self._baseline, self._report))
+            if not (then and now and then.source_hash == now.source_hash):  # The baseline is from before the change.
+                return self._lineage.former(mutant)
+        return mutant.file, mutant.id
 
     def earlier(self, mutant: Mutant) -> Mutant | None:
         return self._pairs.of(mutant)
@@ -44,35 +55,39 @@ class Comparison:
         return Gap(mutant, new=True, was_killed_by=self._former_killers(mutant))
 
     def _former_killers(self, mutant: Mutant) -> list[str] | None:
-        then = self._then.of(mutant.file).get(mutant.id)
-        if then:
-            # In a file without its summary, a key with no line may just not have been tested yet.
-            known = then.status in DETECTED and self._baseline.summary is not None
-            return [test for test, _ in witnesses_of(then)] if known else None
-        # A rename or a new copy gave it another key, so it stands in for the doubted kills that lost theirs.
-        change = self._changes.files.get(mutant.file) if self._changes else None
-        if change is None or change.touches(*mutant.git_lines):
+        # In a file without its summary, a key with no line may just not have been tested yet.
+        if self._baseline.summary is None or (former := self._former(mutant)) is None:
             return None
-        doubted = self.kills_in_doubt.get(mutant.file, {})
-        return (
-            sorted({t for key, tests in doubted.items() if key not in self._now.of(mutant.file) for t in tests}) or None
-        )
+        then = self._then.of(former[0]).get(former[1])
+        if then is None and self._lineage and self._changes and mutant.file in self._changes.files:
+            lookalikes = self._lineage.lookalikes(mutant)
+            lost = (
+                (f, key)
+                for f, key in lookalikes
+                if self._matcher.presence_of(self._matcher.file_now(f), key) is Presence.GONE
+            )
+            then = next(filter(None, (self._then.of(file).get(key) for file, key in lost)), None)
+        return [test for test, _ in witnesses_of(then)] if then and then.status in DETECTED else None
 
     def test_changed(self, gap: Gap) -> bool:
-        """Whether the change touched a test that killed this mutant or, if that is unknown, covers it."""
-        tests = gap.was_killed_by or [entry.file for entry in gap.mutant.covering_tests.files]
-        return self._changes is not None and any(map(self._changes.affects, tests))
+        """Whether the change touched a test that killed this mutant or, if that is unknown, one that may have."""
+        if self._changes is None:
+            return False
+        if gap.was_killed_by:
+            return any(map(self._changes.affects, gap.was_killed_by))
+        return any(map(looks_like_test, (*self._changes.files, *self._changes.deleted)))
 
-    def unmeasured_kills(self, file: str) -> Iterator[str]:
-        """The tests whose kills in a file are in doubt, and have no result now."""
-        now = self._now.of(file)
-        renamed = self._changes is not None and file in self._changes.renamed.values()
-        incomplete = any(not result.measured or result.stale for result in now.values())
-        for key, tests in self.kills_in_doubt[file].items():
-            result = now.get(key)
-            unknown = self._matcher.presence_of(file, key.partition(".")[0]) is Presence.UNKNOWN
-            if (not result.measured or result.stale) if result else (unknown or (renamed and incomplete)):
-                yield from tests
+    def in_doubt_now(self, file: str) -> list[Result]:
+        """The results of a file's doubted kills. In a changed file their keys may have shifted, so there, all."""
+        changed = self._changes is not None and file in self._changes.files
+        return [result for result in self._now.of(file).values() if changed or result.id in self.kills_in_doubt[file]]
+
+    def unmeasured_kills(self, file: str) -> set[str]:
+        """The tests whose kills in a file are in doubt, if some of those have no result now."""
+        doubted = self.kills_in_doubt[file]
+        unknown = any(self._matcher.presence_of(file, key.partition(".")[0]) is Presence.UNKNOWN for key in doubted)
+        incomplete = unknown or any(not result.measured or result.stale for result in self.in_doubt_now(file))
+        return {test for tests in doubted.values() for test in tests} if incomplete else set()
 
     def account_for_old_gaps(self, verdict: Verdict) -> None:
         for old in self._pairs.leftover:
@@ -84,6 +99,3 @@ class Comparison:
                 verdict.out_of_scope.append(old)
             elif now.status in DETECTED:
                 verdict.fixed.append(old)
-
-    def was_silenced(self, mutant: Mutant) -> bool:
-        return isinstance(self.earlier(mutant), Ignored | Invalid)

@@ -53,10 +53,14 @@ class Measurement:
         selections = [patterns.select(file) for patterns in self._selections]
         return True in selections or [span for spans in selections if isinstance(spans, list) for span in spans]
 
+    def source_changed(self, file: str) -> bool:
+        scope, data = self._report.scopes.get(file), self._project.read(file)
+        return bool(data is not None and scope and scope.source_hash and not has_hash(data, scope.source_hash))
+
     def doubts(self, file: str, results: Sequence[Result], judged: Sequence[Result], whole: bool) -> Iterator[Doubt]:
         """`whole` is false where only some chosen mutants are judged, whatever else the file holds."""
         scope, data = self._report.scopes.get(file), self._project.read(file)
-        if data is not None and scope and scope.source_hash and not has_hash(data, scope.source_hash):
+        if self.source_changed(file):
             yield Doubt("stale", file, "source no longer matches the report", self._renew)
             return
         if data is not None and self._changes and results and not (scope and scope.source_hash):

@@ -63,6 +63,8 @@ class Verdict:
     changed_mutable_code: bool = False
     judged: int = 0
     detected: int = 0
+    rechecked: int = 0  # The baseline's kills that were measured again because their tests changed.
+    lacks_lines: list[str] = field(default_factory=list)  # Changed files whose killed mutants have no lines.
     gaps: list[Gap] = field(default_factory=list)
     unverified: list[Mutant] = field(default_factory=list)
     timeouts: list[Mutant] = field(default_factory=list)
@@ -125,10 +127,16 @@ class Verdict:
             return f"{amount}{'' if weakened else where} ({kinds}){f'; {regression}' if weakened else ''}."
         if self.gaps:
             return f"nothing new{where}; {counted(len(self.gaps), 'undetected mutant')} from the baseline remain."
+        if self.lacks_lines:
+            return f"there is no undetected mutant{where}."
         if self.detected:
-            return f"the tests detect all {counted(self.detected, 'mutant')}{where}."
+            unscored = self.judged - self.detected
+            others = f", beside {unscored} ignored, accepted or invalid" if unscored > 0 else ""
+            return f"the tests detect all {counted(self.detected, 'mutant')}{where}{others}."
         if self.judged:
             return f"every mutant{where} is ignored, accepted or invalid."
+        if self.rechecked:
+            return f"the changed tests still detect their {counted(self.rechecked, 'mutant')}."
         if self.since:
             return "the changed lines hold no mutants." if self.changed_mutable_code else "no mutable code changed."
         return "there are no mutants to judge."

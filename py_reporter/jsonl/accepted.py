@@ -1,6 +1,8 @@
 """The committed list of mutants that no test needs to kill."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -12,6 +14,7 @@ from py_reporter.git import Changes
 from py_reporter.jsonl.document import Report, json_values
 from py_reporter.jsonl.lines import OPEN, Line, Mutant, encode, mutant_id
 from py_reporter.jsonl.matching import Matcher, Pairs
+from py_reporter.jsonl.sources import MeasuredSources
 from py_reporter.project import Project
 from py_reporter.resources import COMMAND
 from py_reporter.source.change import describe_change
@@ -34,6 +37,8 @@ class Accepted(Line, tag="accepted", kw_only=True):
     description: str | None = None
     before: str = ""
     after: str = ""
+    function: str | None = None
+    repeated: bool = False  # Its lines stood in the file more than once.
 
     @property
     def id(self) -> str:
@@ -73,7 +78,31 @@ def can_be_accepted(mutant: Mutant) -> bool:
 def match_accepted(report: Report, project: Project, changes: Changes | None = None) -> Pairs[Accepted]:
     entries = load_accepted(project)
     candidates = list(filter(can_be_accepted, report.mutants)) if entries else []
-    return Matcher(report, project, changes).pair(candidates, entries, through_edits=False)
+    sources = MeasuredSources(report, project)
+    by_code = defaultdict(list)
+    for entry in entries:
+        by_code[entry.file, entry.mutator_name, entry.original, entry.replacement].append(entry)
+
+    def former(mutant: Mutant) -> tuple[str, str] | None:
+        """A key tells identical lines apart only by their order, so for those the function decides."""
+        alike = by_code.get((mutant.file, mutant.mutator_name, mutant.original, mutant.replacement), [])
+        places = sources.places(mutant) if alike and not mutant.twin else []
+        if not places or not (len(places) > 1 or any(entry.repeated for entry in alike)):
+            return mutant.file, mutant.id
+        function, beside = sources.function(mutant), _beside(mutant, sources)
+        alone = sources.is_alone_in_its_function(mutant)
+        own = (e for e in alike if e.id == mutant.id and e.function in (None, function))
+        displaced = (e for e in alike if alone and e.function == function and e.surroundings == beside)
+        return next(((entry.file, entry.id) for entry in chain(own, displaced)), None)
+
+    return Matcher(report, project, changes).pair(
+        candidates, entries, former=former, surroundings=sources.surroundings, through_edits=False
+    )
+
+
+def _beside(mutant: Mutant, sources: MeasuredSources) -> tuple[str, str]:
+    before, after = sources.surroundings(mutant)
+    return before.strip()[-_SURROUNDING_CHARACTERS:], after.strip()[:_SURROUNDING_CHARACTERS]
 
 
 def open_mutants(report: Report, project: Project) -> list[Mutant]:
@@ -82,14 +111,16 @@ def open_mutants(report: Report, project: Project) -> list[Mutant]:
     return [mutant for mutant in report.mutants if isinstance(mutant, OPEN) and not accepted.of(mutant)]
 
 
-def _entry(mutant: Mutant, reason: str) -> Accepted:
-    before, after = mutant.surroundings
+def _entry(mutant: Mutant, reason: str, sources: MeasuredSources) -> Accepted:
+    before, after = _beside(mutant, sources)
     copied = ("file", "key", "twin", "mutator_name", "original", "replacement", "description")
     return Accepted(
         version=VERSION,
         reason=reason,
-        before=before.strip()[-_SURROUNDING_CHARACTERS:],
-        after=after.strip()[:_SURROUNDING_CHARACTERS],
+        before=before,
+        after=after,
+        function=sources.function(mutant),
+        repeated=len(sources.places(mutant)) > 1,
         **{name: getattr(mutant, name) for name in copied},
     )
 
@@ -97,7 +128,8 @@ def _entry(mutant: Mutant, reason: str) -> Accepted:
 def record_accepted(report: Report, project: Project, mutants: Sequence[Mutant], reason: str) -> list[Accepted]:
     path = project.root / ACCEPTED_FILE
     guard = project.report.with_name(ACCEPTED_FILE)  # Keeps the lock out of the project's top folder.
-    added = [_entry(mutant, reason) for mutant in {id(mutant): mutant for mutant in mutants}.values()]
+    sources = MeasuredSources(report, project)
+    added = [_entry(mutant, reason, sources) for mutant in {id(mutant): mutant for mutant in mutants}.values()]
     with locked(guard):
         pairs = match_accepted(report, project)
         renewed = [msgspec.to_builtins(pairs.of(mutant)) for mutant in mutants]

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from py_reporter.git import Changes
 from py_reporter.jsonl.document import Report
+from py_reporter.jsonl.lines import Timeout
 from py_reporter.jsonl.results import Killer, Result, results_of
 from py_reporter.project import Project, stays_inside
 from py_reporter.source.fingerprint import only_gained
@@ -56,9 +57,12 @@ def kills_in_doubt(baseline: Report, project: Project, changes: Changes) -> dict
         return changes.affects(killer[0]) and (killer[0] not in fingerprinted or not versions.is_intact(killer))
 
     doubted: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    with_timeouts = {mutant.file for mutant in baseline.mutants if isinstance(mutant, Timeout)}
+    if not any(map(changes.affects, fingerprinted)):
+        with_timeouts.clear()
     for file, scope in baseline.scopes.items():
-        if any(in_doubt((kills.file, kills.source_hash)) for kills in scope.killed_by or ()):
+        if file in with_timeouts or any(in_doubt((kills.file, kills.source_hash)) for kills in scope.killed_by or ()):
             for result in results_of(baseline, file):
-                if result.killers and all(map(in_doubt, result.killers)):
-                    doubted[changes.renamed.get(file, file)][result.id] = [test for test, _ in result.killers]
+                if (witnesses := witnesses_of(result)) and all(map(in_doubt, witnesses)):
+                    doubted[changes.renamed.get(file, file)][result.id] = [test for test, _ in witnesses]
     return dict(doubted)

@@ -1,16 +1,18 @@
 """Recognising earlier mutants among today's, one to one: by key, and what is left by what the mutant is."""
 
-from collections import defaultdict
+import os
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from enum import Enum, auto
 from functools import cached_property
+from itertools import islice
 from typing import Generic, Protocol, TypeVar
 
 from py_reporter.git import Changes
 from py_reporter.jsonl.document import Report
 from py_reporter.jsonl.lines import Mutant
 from py_reporter.project import Project
-from py_reporter.source.tokens import tokens
+from py_reporter.source.tokens import BRACKETS, tokens
 
 _NEIGHBOURS = 3
 _CANDIDATES_TRIED = 100  # Bounds the work where thousands of mutants look alike.
@@ -42,33 +44,82 @@ class Presence(Enum):
 
 
 class Shape:
-    def __init__(self, mutant: Recorded) -> None:
+    """A mutant as a formatter leaves it: its tokens, and the nearest ones on either side."""
+
+    def __init__(self, mutant: Recorded, file: str, surroundings: tuple[str, str]) -> None:
         self.mutant = mutant
+        self.file = file
         self.original = tokens(mutant.original)
         # Stryker prints a replacement itself, so its parentheses are all needed ones.
         replacement = tuple(tokens(mutant.replacement or "", ";,"))
-        self.kind = mutant.mutator_name, replacement, mutant.description
-        self.code = self.kind, tuple(self.original)
-        before, after = mutant.surroundings
-        self.before = tuple(reversed(tokens(before[-300:])[-_NEIGHBOURS:]))
-        self.after = tuple(tokens(after[:300])[:_NEIGHBOURS])
+        self.head = mutant.mutator_name, replacement[:_NEIGHBOURS]
+        self.code = mutant.mutator_name, replacement, mutant.description, tuple(self.original)
+        self.before = tuple(reversed(tokens(surroundings[0][-300:], BRACKETS)[-_NEIGHBOURS:]))
+        self.after = tuple(tokens(surroundings[1][:300], BRACKETS)[:_NEIGHBOURS])
 
     def fits_beside(self, other: "Shape") -> bool:
         """The same neighbours, as far as both lines go: wrapping moves some to other lines."""
         pairs = (*zip(self.before, other.before, strict=False), *zip(self.after, other.after, strict=False))
         return all(one == another for one, another in pairs)
 
+    def shares_a_neighbour(self, other: "Shape") -> bool:
+        return any(a[:1] == b[:1] != () for a, b in ((self.before, other.before), (self.after, other.after)))
+
     @property
     def is_distinctive(self) -> bool:
         """Unlike `true` or `[]`, which can stand anywhere."""
         return len(self.original) > 2 or any(token[0] == '"' and len(token) > 3 for token in self.original)
+
+    def is_edited_from(self, other: "Shape") -> bool:
+        """A mutant of several lines that opens the same way, and still has most of its words."""
+        if "\n" not in self.mutant.original and "\n" not in other.mutant.original:
+            return False
+        ours, theirs = ({t for t in shape.original if t[0].isalnum() or t[0] in '"_$'} for shape in (self, other))
+        shared = len(ours & theirs) / (min(len(ours), len(theirs)) or 1)
+        return self.fits_beside(other) and shared > (0.5 if self.before and other.before else 0.75)
+
+
+class Pairs(Generic[R]):
+    def __init__(self) -> None:
+        self._earlier: dict[int, R] = {}
+        self._taken: set[int] = set()
+        self.leftover: list[R] = []
+
+    def add(self, mutant: Recorded, old: R) -> None:
+        self._earlier[id(mutant)] = old
+        self._taken.add(id(old))
+
+    def of(self, mutant: Recorded) -> R | None:
+        return self._earlier.get(id(mutant))
+
+    def is_taken(self, old: Recorded) -> bool:
+        return id(old) in self._taken
+
+    def sweep(
+        self,
+        news: Sequence[Shape],
+        olds: Sequence[tuple[Shape, R]],
+        group: Callable[[Shape], Hashable],
+        fits: Callable[[Shape, Shape], bool],
+    ) -> None:
+        """Pair, in order, what is still free, in the same group and fits."""
+        waiting: dict[Hashable, deque[tuple[Shape, R]]] = defaultdict(deque)
+        for shape, old in olds:
+            if not self.is_taken(old):
+                waiting[group(shape)].append((shape, old))
+        for new in news:
+            queue = waiting.get(group(new)) if self.of(new.mutant) is None else None
+            for index, (shape, old) in enumerate(islice(queue or (), _CANDIDATES_TRIED)):
+                if queue and fits(new, shape):
+                    self.add(new.mutant, old)
+                    del queue[index]
+                    break
 
 
 class Matcher:
     def __init__(self, report: Report, project: Project, changes: Changes | None) -> None:
         self._report = report
         self._project = project
-        self._changes = changes
         self._renamed = changes.renamed if changes else {}
         self._keys: dict[str, set[str]] = {}
 
@@ -81,7 +132,7 @@ class Matcher:
     def presence_of(self, file: str, key: str) -> Presence:
         scope = self._report.scopes.get(file)
         if scope is None:
-            gone = not (self._project.root / file).exists() if self._has_checkout else self._is_whole_run
+            gone = not os.path.exists(self._project.root / file) if self._has_checkout else self._is_whole_run
             return Presence.GONE if gone else Presence.UNKNOWN
         if file not in self._keys:
             self._keys[file] = {*(scope.keys or ()), *(skipped.key for skipped in scope.skipped or ())}
@@ -99,103 +150,46 @@ class Matcher:
         named_files = run.mutate is not None and not any("*" in pattern for pattern in run.mutate)
         return run.project_mutate is None and run.shard is None and not named_files
 
-    def _is_on_changed_lines(self, mutant: Mutant) -> bool:
-        change = self._changes.files.get(mutant.file) if self._changes else None
-        return bool(change and change.touches(*mutant.git_lines))
-
-    def _is_copy(self, mutant: Mutant) -> bool:
-        """A line copied above itself takes over the key of its original."""
-        change = self._changes.files.get(mutant.file) if self._changes else None
-        return bool(change and change.touches(*mutant.git_lines) and change.is_copy(*mutant.git_lines))
-
-    def pair(self, current: Sequence[Mutant], earlier: Sequence[R], through_edits: bool) -> "Pairs[R]":
-        """`through_edits` also pairs a mutant whose line, or whose own block, was edited."""
+    def pair(
+        self,
+        current: Sequence[Mutant],
+        earlier: Sequence[R],
+        *,
+        former: Callable[[Mutant], tuple[str, str] | None],
+        surroundings: Callable[[Mutant], tuple[str, str]],
+        through_edits: bool,
+    ) -> Pairs[R]:
+        """`former` gives the file and id that a mutant had. `through_edits` sees past edits around and in it."""
         pairs = Pairs[R]()
-        by_id: dict[tuple[str, str], list[R]] = defaultdict(list)
+        by_id: dict[tuple[str, str] | None, list[R]] = defaultdict(list)
         for old in earlier:
             by_id[old.file, old.id].append(old)
         unpaired = []
         for mutant in current:
-            same = by_id.get((mutant.file, mutant.id))
-            if same and not self._is_copy(mutant):
+            if same := by_id.get(former(mutant)):
                 pairs.add(mutant, same.pop(0))
             else:
                 unpaired.append(mutant)
-        leftover = [old for same in by_id.values() for old in same]
-        if unpaired and leftover:
-            self._pair_by_shape(pairs, unpaired, leftover, through_edits)
+        gone = [old for same in by_id.values() for old in same if unpaired and self.presence(old) is Presence.GONE]
+        mutators = {old.mutator_name for old in gone}
+        news = [Shape(m, m.file, surroundings(m)) for m in unpaired if m.mutator_name in mutators]
+        olds = [(Shape(old, self.file_now(old.file), old.surroundings), old) for old in gone] if news else []
+
+        def moved(new: Shape, old: Shape) -> bool:
+            exact = (new.before, new.after) == (old.before, old.after)
+            with_its_file = old.file not in self._report.scopes
+            return new.fits_beside(old) and (
+                new.is_distinctive or (exact and (with_its_file or new.shares_a_neighbour(old)))
+            )
+
+        pairs.sweep(news, olds, lambda shape: (shape.file, shape.code, shape.before, shape.after), lambda *_: True)
+        pairs.sweep(news, olds, lambda shape: (shape.file, shape.code), Shape.fits_beside)
+        pairs.sweep(news, olds, lambda shape: (shape.code, shape.before, shape.after), moved)
+        pairs.sweep(news, olds, lambda shape: shape.code, moved)
+        if through_edits:
+            pairs.sweep(
+                news, olds, lambda s: (s.file, s.code), lambda n, o: n.is_distinctive and n.shares_a_neighbour(o)
+            )
+            pairs.sweep(news, olds, lambda shape: (shape.file, shape.head), Shape.is_edited_from)
         pairs.leftover = [old for old in earlier if not pairs.is_taken(old)]
         return pairs
-
-    def _pair_by_shape(self, pairs: "Pairs[R]", unpaired: list[Mutant], leftover: list[R], through_edits: bool) -> None:
-        def exact(shape: Shape) -> Hashable:
-            return self.file_now(shape.mutant.file), shape.code, shape.before, shape.after
-
-        def in_file(shape: Shape) -> Hashable:
-            return self.file_now(shape.mutant.file), shape.code
-
-        def same_head(shape: Shape) -> Hashable:
-            return self.file_now(shape.mutant.file), shape.kind[0], shape.kind[1][:_NEIGHBOURS]
-
-        def sweep(
-            news: list[Mutant], olds: list[R], group: Callable[[Shape], Hashable], fits: Callable[[Shape, Shape], bool]
-        ) -> None:
-            waiting: dict[Hashable, list[R]] = defaultdict(list)
-            for old in reversed(olds):
-                if not pairs.is_taken(old):
-                    waiting[group(shapes[id(old)])].append(old)
-            for mutant in news:
-                queue = waiting.get(group(shapes[id(mutant)]), []) if pairs.of(mutant) is None else []
-                for index in range(len(queue) - 1, max(-1, len(queue) - _CANDIDATES_TRIED), -1):
-                    if fits(shapes[id(mutant)], shapes[id(queue[index])]):
-                        pairs.add(mutant, queue.pop(index))
-                        break
-
-        presence = {id(old): self.presence(old) for old in leftover}
-        gone = [old for old in leftover if presence[id(old)] is Presence.GONE]
-        # Where git vouches that a line is old, its key may have passed to a copy or come from one.
-        old_code = [mutant for mutant in unpaired if self._changes and not self._is_on_changed_lines(mutant)]
-        files = {mutant.file for mutant in old_code}
-        shifted = [
-            old
-            for old in leftover
-            if self.file_now(old.file) in files and old.file in (self._changes.files if self._changes else ())
-        ]
-        mutators = {old.mutator_name for old in (*gone, *shifted)}
-        unpaired, old_code = ([m for m in side if m.mutator_name in mutators] for side in (unpaired, old_code))
-        everyone: list[Recorded] = [*unpaired, *gone, *shifted]
-        shapes = {id(mutant): Shape(mutant) for mutant in everyone}
-        sweep(old_code, shifted, exact, lambda *_: True)
-        sweep(unpaired, gone, exact, lambda *_: True)
-        sweep(unpaired, gone, in_file, Shape.fits_beside)
-        sweep(unpaired, gone, lambda shape: (shape.code, shape.before, shape.after), lambda *_: True)
-        sweep(unpaired, gone, lambda shape: shape.code, lambda new, old: new.is_distinctive and new.fits_beside(old))
-        if through_edits:
-            sweep(unpaired, gone, in_file, lambda new, _: new.is_distinctive)
-            sweep(unpaired, gone, same_head, _is_edited_block)
-
-
-def _is_edited_block(new: Shape, old: Shape) -> bool:
-    """A mutant of several lines that opens the same way, and is still mostly the same code."""
-    if "\n" not in new.mutant.original and "\n" not in old.mutant.original:
-        return False
-    ours, theirs = set(new.original), set(old.original)
-    shared = len(ours & theirs) / (min(len(ours), len(theirs)) or 1)
-    return new.fits_beside(old) and shared >= (0.5 if new.before and old.before else 0.8)
-
-
-class Pairs(Generic[R]):
-    def __init__(self) -> None:
-        self._earlier: dict[int, R] = {}
-        self._taken: set[int] = set()
-        self.leftover: list[R] = []
-
-    def add(self, mutant: Mutant, old: R) -> None:
-        self._earlier[id(mutant)] = old
-        self._taken.add(id(old))
-
-    def of(self, mutant: Mutant) -> R | None:
-        return self._earlier.get(id(mutant))
-
-    def is_taken(self, old: R) -> bool:
-        return id(old) in self._taken

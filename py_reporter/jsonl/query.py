@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 import jq
-import orjson
+import msgspec
 
 from py_reporter.errors import InputError
 from py_reporter.parallel import in_halves
@@ -31,6 +31,6 @@ class Query:
     def results(self, lines: bytes) -> Iterator[bytes]:
         try:
             for value in self._program.input_text(lines.decode()):
-                yield (value.encode() if self._raw and isinstance(value, str) else orjson.dumps(value)) + b"\n"
+                yield (value.encode() if self._raw and isinstance(value, str) else msgspec.json.encode(value)) + b"\n"
         except (ValueError, TypeError) as error:
             raise InputError(f"jq failed: {one_line(str(error), 300)}. Check the filter and the file.") from error

@@ -1,13 +1,14 @@
 """Opening a saved report, as JSON or inside its HTML page, or an agent.jsonl."""
 
 import re
+from mmap import mmap
 from pathlib import Path
 
 import msgspec
 
 from py_reporter.decoding import DECODE_ERRORS, decode, fault_offset
 from py_reporter.errors import InputError, NotMeasuredError
-from py_reporter.files import STANDARD_STREAM, read_json_bytes
+from py_reporter.files import STANDARD_STREAM, map_json_bytes, read_json_bytes, release_pages
 from py_reporter.jsonl.document import Report, parse_report
 from py_reporter.project import Project, previous_path
 from py_reporter.report.model import SavedReport
@@ -16,24 +17,25 @@ from py_reporter.resources import COMMAND
 NOT_A_REPORT = "Pass a whole mutation.json or mutation.html, as Stryker saved it."
 
 
-def is_json_lines(data: bytes) -> bool:
+def is_json_lines(data: bytes | mmap) -> bool:
     """Whether this is an agent.jsonl, whole or not, rather than a saved report."""
     if re.match(rb'\s*(\{\s*"kind"\s*:|$)', data):
         return True
     # jq -S moves `kind` from the front.
-    return bool(re.match(rb'\s*\{[^{}]{0,65536}?"kind"\s*:\s*"run"', data))
+    return bool(re.match(rb'\s*\{(?:[^{}"]|"[^"]*"){0,4096}?"kind"\s*:\s*"run"', data))
 
 
 def holds_json_lines(path: Path) -> bool:
-    return path.is_file() and is_json_lines(read_json_bytes(path))
+    return path.is_file() and is_json_lines(map_json_bytes(path))
 
 
-def parse_saved(data: bytes, name: str) -> SavedReport:
+def parse_saved(data: bytes | mmap, name: str) -> SavedReport:
     if data and is_json_lines(data):
         raise InputError(f"{name} is already JSON Lines. {NOT_A_REPORT}")
     if not re.match(rb"\s*[{\[]", data):
-        data = _embedded_json(data)
+        data = _embedded_json(data[:])
     saved = decode(data, SavedReport, name, NOT_A_REPORT)
+    release_pages(data)
     if saved.schema_version is not None and str(saved.schema_version).split(".")[0] not in ("1", "2"):
         raise InputError(
             f"{name} has schemaVersion {str(saved.schema_version)[:20]!r}, but only 1 and 2 are known."

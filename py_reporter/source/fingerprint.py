@@ -3,34 +3,44 @@
 import re
 import struct
 from collections import defaultdict
+from itertools import repeat
 from zlib import crc32
 
 from py_reporter.source.markup import SCRIPT_SUFFIXES
 
 _HASH_BYTES = 3
+_PADDING = b" \t\r,;"  # A list's last row gains a comma when another is added.
 _IMPORT = re.compile(
-    r"""^[ \t]*(?:import\s(?P<names>[\w$\s{},*]+?)from\s*(?P<module>["'].*?["'])"""
+    r"""^[ \t]*(?:import\s(?P<names>(?:[\w$\s{},*]|//.*\n)+?)from\s*(?P<module>["'].*?["'])"""
     r"""|(?:const|let|var)\s*(?P<bound>\{[\w$\s,:]*\})\s*=\s*require\((?P<required>["'].*?["'])\));?""",
     re.MULTILINE,
 )
-_ALIAS = re.compile(r"[\w$]+(?:\s+as\s+|\s*:\s*)[\w$]+")
-# These reach beyond the lines that they add: they switch other tests off, or swap the code under test.
-_AFFECTS_OTHER_TESTS = re.compile(r"\.only\b|\bf(?:it|describe)\(|\b(?:vi|jest)\.(?:mock|doMock)\(")
-_LEAVES_EARLY = re.compile(r"^(?:if\b.*)?\b(?:return|continue|break)\b|^\w+\.skip\(\)", re.DOTALL)
+_IS_TESTS = re.compile(r"(?:describe|it|test|context|suite)\b")
+# These switch other tests off, or swap the code under test, wherever they stand.
+_REACHES_EVERY_TEST = re.compile(
+    r"\b(?:describe|it|test|context|suite)(?:\.\w+)*\.only\b|(?<![.\w$])f(?:it|describe)\(|\b(?:vi|jest)\.(?:mock|doMock)\("
+)
+# These do so for the old tests beside them, unless they are inside a new one.
+_REACHES_ITS_NEIGHBOURS = re.compile(
+    r"\A(?:if\b.*)?\b(?:return|continue|break)\b|\.skip\w*\(|\.mock(?:Return|Resolved|Rejected|Implementation)|\.stub\w*\("
+    r"|\A(?:const|let|var|function)\s+(?:expect|assert|describe|it|test)\b",
+    re.DOTALL,
+)
 
 
-def _bare_import(found: re.Match[str]) -> str:
-    aliases = " ".join(_ALIAS.findall(found["names"] or found["bound"]))
-    return f"import {found['module'] or found['required']}; // {aliases}"
+def _one_name_a_line(found: re.Match[str]) -> str:
+    listed = re.sub(r"//.*", "", found["names"] or found["bound"])
+    names = sorted(filter(None, (" ".join(name.split()) for name in re.split("[{},]", listed))))
+    return "".join(f"// {name}\n" for name in names) + f"import {found['module'] or found['required']};"
 
 
 def _without_import_lists(text: str) -> str:
-    """A new test often needs one more name from a module, which is no change to the old tests."""
-    return _IMPORT.sub(_bare_import, text.removeprefix("\ufeff"))
+    """A new test often needs one more name from a module. So that this only adds a line, each gets its own."""
+    return _IMPORT.sub(_one_name_a_line, text.removeprefix("\ufeff"))
 
 
 def _line_hashes(text: str) -> bytes:
-    hashes = list(map(crc32, filter(None, map(bytes.strip, text.encode().split(b"\n")))))
+    hashes = list(map(crc32, filter(None, map(bytes.strip, text.encode().split(b"\n"), repeat(_PADDING)))))
     packed = bytearray(struct.pack(f"<{len(hashes)}I", *hashes))
     del packed[_HASH_BYTES::4]
     return bytes(packed)
@@ -68,19 +78,27 @@ def _possible_additions(file: str, text: str) -> dict[int, list[int]]:
     from py_reporter.source.syntax import Syntax, descendants
 
     lines = text.split("\n")
-    filled = [row for row, line in enumerate(lines) if line.encode().strip()]
+    filled = [row for row, line in enumerate(lines) if line.encode().strip(_PADDING)]
     if not file.endswith(SCRIPT_SUFFIXES):
         return {index: [index + 1] for index in range(len(filled))}
     index_of = {row: index for index, row in enumerate(filled)}
     additions = defaultdict(list)
     syntax = Syntax.of_file(file, text)
     for node in descendants(syntax.root):
-        in_list = node.parent and node.parent.type in ("program", "statement_block", "array")
-        if not node.is_named or not (in_list or node.type == "comment"):
-            continue
         (first, column), (last, end_column) = node.start_point, node.end_point
+        if node.type == "template_string" and node.parent and syntax.field(node.parent, "function").endswith(".each"):
+            for row in index_of.keys() & range(first + 1, last):  # The rows of a table of cases.
+                additions[index_of[row]].append(index_of[row] + 1)
+        in_list = node.parent and node.parent.type in ("program", "statement_block", "array", "object")
+        if not node.is_named or not (in_list or node.type == "comment") or last not in index_of:
+            continue
         alone = not lines[first][:column].strip() and re.fullmatch(r"[\s,;]*(//.*)?", lines[last][end_column:])
-        code = "" if node.type == "comment" else syntax.source(node)
-        if alone and last in index_of and not (_AFFECTS_OTHER_TESTS.search(code) or _LEAVES_EARLY.match(code)):
+        if alone and first in index_of and (node.type == "comment" or _is_harmless(syntax.source(node))):
             additions[index_of[first]].append(index_of[last] + 1)
     return additions
+
+
+def _is_harmless(code: str) -> bool:
+    return not _REACHES_EVERY_TEST.search(code) and bool(
+        _IS_TESTS.match(code) or not _REACHES_ITS_NEIGHBOURS.search(code)
+    )

@@ -22,7 +22,7 @@ _NEVER_MUTATED = {
     "type_arguments",
     "type_parameters",
 }
-_ALWAYS_MUTATED = {"true", "false", "array", "update_expression", "optional_chain", "template_string"}
+_ALWAYS_MUTATED = {"true", "false", "for_statement", "array", "update_expression", "optional_chain", "template_string"}
 _MUTATED_OPERATORS = set("+ - * / % < <= > >= == != === !== && || ?? += -= *= /= %= &&= ||= ??= ! ~".split())
 _MUTATED_METHODS = set(
     "charAt endsWith every filter max min reverse slice some sort startsWith substr substring toLowerCase"
@@ -36,6 +36,8 @@ def _is_mutated(syntax: Syntax, node: Node) -> bool:
     match node.type:
         case "statement_block":
             return bool(parts(node)) and parent.type not in ("internal_module", "module", "class_static_block")
+        case "switch_case" | "switch_default":
+            return node.child_by_field_name("body") is not None
         case "object":
             return bool(parts(node))
         case "string":

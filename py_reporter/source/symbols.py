@@ -45,6 +45,15 @@ def _own_name(syntax: Syntax, node: Node) -> tuple[str, Node] | None:
         for prefix in ("module.exports.", "exports.", "this."):
             name = name.removeprefix(prefix)
         return (name, holder) if name[:1] not in "{[" else None
+    call = node.parent.parent if node.parent and node.parent.type == "arguments" else None
+    if (
+        call
+        and at_top
+        and node.type in _ANONYMOUS
+        and node.parent
+        and (first := parts(node.parent)[0]).type == "string"
+    ):
+        return f"{syntax.field(call, 'function')[-40:]}({syntax.source(first)[:40]})", call  # As in app.get('/').
     return ("default", holder) if holder.type == "export_statement" and node.type != "object" else None
 
 

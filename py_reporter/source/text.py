@@ -4,6 +4,7 @@ import hashlib
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
@@ -93,6 +94,11 @@ class Source:
         offset = self.offset(position)
         return self.line_start(position.line + 1) - 1 if offset is None else offset
 
+    def position(self, offset: int) -> Position:
+        line = bisect_right(range(1, len(self.lines) + 1), offset, key=self.line_start)
+        start = self.line_start(line)
+        return Position(line, offset - start + bisect_left(self._astral, offset) - bisect_left(self._astral, start) + 1)
+
     def git_line(self, line: int) -> int:
         """The number that git and editors give to one of Stryker's lines."""
         if not self.has_odd_line_ends:
@@ -114,30 +120,30 @@ class Source:
 
     def _window(self, first: int, last: int) -> "tuple[hashlib._Hash, int, int, int]":
         """What the keys of all mutants on these lines share. Hashed once, since a line can be huge."""
-        rows = self._trimmed[first - 1 : last]
+        rows = self.trimmed[first - 1 : last]
         text = "\n".join(rows)
         prefix = hashlib.sha1(f"{self.file}\0{text}\0".encode(), usedforsecurity=False)
-        indent = self._indent(first)
-        window = prefix, indent, indent if first == last else self._indent(last), self._earlier_copies(first, rows)
+        indent = self.indent(first)
+        window = prefix, indent, indent if first == last else self.indent(last), self._earlier_copies(first, rows)
         self._windows[first, last] = window
         return window
 
     @cached_property
-    def _trimmed(self) -> list[str]:
+    def trimmed(self) -> list[str]:
         return [line.strip(BLANKS) for line in self.lines]
 
-    def _indent(self, line: int) -> int:
-        text, trimmed = self.lines[line - 1], self._trimmed[line - 1]
+    def indent(self, line: int) -> int:
+        text, trimmed = self.lines[line - 1], self.trimmed[line - 1]
         return text.index(trimmed[0]) if trimmed else len(text) + (line < len(self.lines))
 
     @cached_property
     def _first_seen(self) -> dict[str, int]:
-        return dict(zip(reversed(self._trimmed), range(len(self.lines), 0, -1), strict=True))
+        return dict(zip(reversed(self.trimmed), range(len(self.lines), 0, -1), strict=True))
 
     @cached_property
     def _all_seen(self) -> dict[str, list[int]]:
         seen = defaultdict(list)
-        for number, line in enumerate(self._trimmed, 1):
+        for number, line in enumerate(self.trimmed, 1):
             seen[line].append(number)
         return seen
 
@@ -145,16 +151,19 @@ class Source:
         for number, row in enumerate(rows, first):
             if self._first_seen[row] == number:
                 return 0
-        shift, rarest = min(enumerate(rows), key=lambda entry: len(self._all_seen[entry[1]]))
-        places = self._all_seen[rarest]
-        earlier = bisect_left(places, first + shift)
         if len(rows) == 1:
-            return earlier
+            return bisect_left(self._all_seen[rows[0]], first)
         copies = 0
-        for index in reversed(range(earlier)):
-            start = places[index] - shift
-            if start >= 1 and self._trimmed[start - 1 : start - 1 + len(rows)] == rows:
-                copies += 1
-                if counted := self._windows.get((start, start + len(rows) - 1)):
-                    return copies + counted[3]
+        for start in self.places_of(rows, first):
+            copies += 1
+            if counted := self._windows.get((start, start + len(rows) - 1)):
+                return copies + counted[3]
         return copies
+
+    def places_of(self, rows: list[str], before: int) -> Iterator[int]:
+        """The lines, before a given one and going upwards, at which these trimmed lines stand."""
+        shift, places = min(enumerate(self._all_seen.get(row, []) for row in rows), key=lambda entry: len(entry[1]))
+        for index in reversed(range(bisect_left(places, before + shift))):
+            start = places[index] - shift
+            if start >= 1 and self.trimmed[start - 1 : start - 1 + len(rows)] == rows:
+                yield start

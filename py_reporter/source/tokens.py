@@ -2,6 +2,7 @@
 
 import re
 
+BRACKETS = ";,(){}"
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?\*/|(?P<quote>["'])(?P<string>(?:\\.|(?!(?P=quote))[^\\\n])*)(?P=quote)(?P<key>(?=\s*:))?"""
     r"""|(?P<number>\d[\w.]*|\.\d\w*)|(?P<other>\\.|[\w$]+|\S)""",

@@ -1,0 +1,91 @@
+"""What a reviewer should see, though it neither passes nor fails the gate."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from py_reporter.files import as_utf8
+from py_reporter.gating.baseline import Comparison
+from py_reporter.gating.verdict import Silenced, Verdict, counted
+from py_reporter.git import Changes
+from py_reporter.jsonl.accepted import ACCEPTED_FILE, Accepted, load_accepted, parse_accepted
+from py_reporter.jsonl.document import Report
+from py_reporter.jsonl.lines import UNDETECTED, Ignored, Invalid, Mutant
+from py_reporter.jsonl.matching import Matcher, Pairs, Presence
+from py_reporter.project import Project
+
+
+@dataclass
+class Review:
+    report: Report
+    project: Project
+    changes: Changes | None
+    comparison: Comparison | None
+    accepted: Pairs[Accepted]
+
+    def silenced(self) -> Iterator[Silenced]:
+        added = {(entry.file, entry.id) for entry in self.newly_accepted}
+        for mutant in self.report.mutants if self.comparison or self.changes else ():
+            entry = self.accepted.of(mutant)
+            if entry is None and not isinstance(mutant, Ignored | Invalid):
+                continue
+            earlier = self.comparison.earlier(mutant) if self.comparison else None
+            was_a_gap = isinstance(earlier, UNDETECTED)
+            if entry:
+                if was_a_gap and (not self.changes or (entry.file, entry.id) in added):
+                    yield Silenced(mutant, "accepted", entry.reason)
+            elif isinstance(mutant, Invalid):
+                if was_a_gap:
+                    yield Silenced(mutant, "invalid", mutant.status or "")
+            elif was_a_gap or (self._is_ignored_by_the_change(mutant) and not isinstance(earlier, Ignored)):
+                yield Silenced(mutant, "ignored", mutant.reason or "")
+
+    def _is_ignored_by_the_change(self, mutant: Mutant) -> bool:
+        change = self.changes.files.get(mutant.file) if self.changes else None
+        if change is None:
+            return False
+        first, last = mutant.git_lines
+        # A disable comment is a line of its own, above the code that it silences.
+        comments = change.added_disable_comments
+        return change.touches(first, last) or any(at == first - 1 or (at < first and not once) for at, once in comments)
+
+    @cached_property
+    def newly_accepted(self) -> list[Accepted]:
+        if self.changes is None or ACCEPTED_FILE not in self.changes.files:
+            return []
+        known = {
+            (entry.file, entry.id, entry.reason)
+            for entry in parse_accepted(as_utf8(self.changes.old_contents.get(ACCEPTED_FILE, b"")))
+        }
+        return [entry for entry in load_accepted(self.project) if (entry.file, entry.id, entry.reason) not in known]
+
+    def unused_accepted(self) -> Iterator[Accepted]:
+        matcher = Matcher(self.report, self.project, self.changes)
+        for entry in self.accepted.leftover:
+            scope = self.report.scopes.get(matcher.file_now(entry.file))
+            untested = scope and entry.key in (*(scope.pending or ()), *(each.key for each in scope.skipped or ()))
+            if matcher.presence(entry) is not Presence.UNKNOWN and not untested:
+                yield entry
+
+
+def _has_kills(report: Report) -> bool:
+    return bool(report.summary and report.summary.killed)
+
+
+def notes(verdict: Verdict, baseline: Report | None, project: Project) -> Iterator[str]:
+    """Mostly the checks that had to be skipped."""
+    report = verdict.report
+    if static := sum(mutant.static is True for mutant in verdict.timeouts):
+        yield f"{counted(static, 'static mutant')} timed out; a slow start can cause that too"
+    if _has_kills(report) and not report.test_files:
+        yield "the report has no fingerprints of its tests, so changes to them since the run go unseen"
+    if baseline and _has_kills(baseline) and not any(scope.killed_by for scope in baseline.scopes.values()):
+        yield "the baseline does not say which tests killed what, so not every weakened test is seen"
+    if verdict.since and report.run.tool != "stryker":
+        yield f"changed files that {report.run.tool} left out of its report go unseen"
+    if not verdict.since and report.run.project_mutate is not None:
+        yield "the run was narrowed, and only its files are judged; --since also checks for others"
+    missing = [] if verdict.since else [file for file in report.scopes if not os.path.exists(project.root / file)]
+    if 0 < len(missing) < len(report.scopes):
+        yield f"{counted(len(missing), 'file')} of the report, such as {missing[0]}, cannot be found and checked"
