@@ -81,6 +81,11 @@ class Project:
         return self.output_of("agentReporter", DEFAULT_REPORT)
 
     @property
+    def spells_out_report(self) -> bool:
+        settings = None if self.written_options is None else self.written_options.get("agentReporter", {})
+        return isinstance(settings, dict) and isinstance(settings.get("fileName", ""), str)
+
+    @property
     def saved_reports(self) -> list[Path]:
         """Where Stryker's own reporters save, most wanted first."""
         return [

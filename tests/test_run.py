@@ -51,7 +51,9 @@ def test_code_that_no_test_imports_is_uncovered_and_init_is_not_needed(workspace
         {file: "export const f = (a) => a + 1;\n", ".venv/pyvenv.cfg": ""}
     )
     (workspace.root / ".venv/lib64").symlink_to(".")
+    follower = workspace.start("stryker-agent-reporter", "query", "--follow", ".kind")
     workspace.cli("run", "--since", "main").expect(1)
+    assert follower.wait(30) == 0
     assert [(line["kind"], line["file"]) for line in workspace.lines("survivor", "noCoverage")] == [
         ("noCoverage", file)
     ] * 2
@@ -126,6 +128,7 @@ def test_a_named_javascript_config_and_the_users_reporters_are_kept(shop):
     assert shop.cli("convert", "reports/mutation/mutation.html").kind("summary") == shop.lines("summary")
     shop.append(TEST_FILE, BOUNDARY_TEST)
     shop.cli("run", "--symbol", "isLarge").expect(0)
+    assert "9 mutants" in shop.cli("run", "--dry-run").out
 
 
 def test_a_run_that_does_not_keep_to_the_selection_is_not_measured(shop):

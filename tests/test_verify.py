@@ -178,15 +178,19 @@ def test_sigkill_leaves_no_process_and_no_file(shop, runner):
 
 def test_vitest_projects_and_a_config_above_the_package(tmp_path):
     root = Workspace(tmp_path / "repository").use("stryker9").write({"tsconfig.base.json": {}})
+    root.write({"configs/shared.json": {"extends": "../tsconfig.base"}})
     package = make_shop(Workspace(root.root / "packages/shop", root.root))
     (package.root / "node_modules").unlink()
     package.write(
         {
-            "tsconfig.json": {"extends": "../../tsconfig.base.json"},
+            "tsconfig.json": {"extends": "../../configs/shared.json"},
+            "test/typed.test.ts": "import { it } from 'vitest';\nit('has types', () => {});",
             "vitest.config.js": "export default { test: { projects: [{ test: { name: 'unit' } }] } };",
         }
     )
     package.cli("run").expect(1)
+    package.append("test/typed.test.ts", "\n")
+    assert outcomes(package.cli("verify", package.key(BOUNDARY), "--json")) == ["survived"]
     package.append(TEST_FILE, BOUNDARY_TEST)
     assert outcomes(root.cli("verify", package.key(BOUNDARY), "--report", f"packages/shop/{REPORT}", "--json")) == [
         "killed"
@@ -209,3 +213,56 @@ def test_files_that_unmutated_code_writes_never_make_a_false_kill(shop):
     shop.append(TEST_FILE, "it('passes only once', () => fs.mkdirSync('once'));\n")
     done = shop.cli("verify", shop.key(BOUNDARY)).expect(1)
     assert "do not give the same result twice" in done.err
+
+
+def test_code_that_only_a_computed_path_loads_is_not_called_uncovered(workspace):
+    shop = make_shop(workspace, runner="jest").write({"src/plugin.js": "module.exports = (a) => a + 1;"})
+    shop.write({"test/loader.test.js": "it('loads', () => { require('../src/' + 'plugin')(1); });"})
+    shop.cli("run", "--file", "src/plugin.js").expect(1)
+    assert len(shop.lines("survivor")) == 2
+    shop.replace(
+        "test/loader.test.js", "require('../src/' + 'plugin')(1)", "expect(require('../src/' + 'plugin')(1)).toBe(2)"
+    )
+    shop.write({"src/plugin.js": "// moved\n" + shop.read("src/plugin.js")}).append(TEST_FILE, "\n")
+    assert outcomes(shop.cli("verify", "--json")) == ["killed", "killed"]
+
+
+@pytest.mark.parametrize("renewed", [False, True])
+def test_an_unchanged_test_can_kill_through_a_changed_source_file(shop, renewed):
+    header = "import { expect, it } from 'vitest';\nimport { greet } from '../src/greet.js';\n"
+    shop.write({"src/greet.js": "export const greet = () => 'guest';"})
+    shop.write({"test/greet.test.js": header + "it('greets', () => expect(greet()).toBe('guest'));"}).cli("run").expect(
+        1
+    )
+    shop.write({"src/greet.js": "import { label } from './shop.js';\nexport const greet = () => label();"})
+    if renewed:
+        shop.cli("run", "--stale").expect(1)
+    assert outcomes(shop.cli("verify", shop.key('""'), "--json")) == ["killed"]
+
+
+def test_spies_on_fs_neither_hide_the_probes_nor_see_them(shop):
+    shop.append(
+        TEST_FILE,
+        """
+import fs from 'node:fs';
+import { vi } from 'vitest';
+it('spies', () => {
+  const spies = ['appendFileSync', 'writeFileSync', 'openSync'].map((name) => vi.spyOn(fs, name).mockReturnValue(1));
+  assert.equal(label(), 'guest');
+  assert(spies.every((spy) => spy.mock.calls.length === 0));
+  assert.equal(process.env.STRYKER_MUTATOR_WORKER, '0');
+  vi.restoreAllMocks();
+});
+""",
+    )
+    assert outcomes(shop.cli("verify", shop.key('""'), "--json")) == ["killed"]
+
+
+def test_with_a_checker_a_changed_source_goes_through_stryker(shop):
+    checker = (
+        "const check = (all) => Object.fromEntries(all.map((m) => [m.id, { status: 'compileError', reason: 'no' }]));"
+        "export const strykerPlugins = [{ kind: 'Checker', name: 'no', factory: () => ({ init() {}, check }) }];"
+    )
+    shop.write({"checker.mjs": checker})
+    shop.configure(checkers=["no"], appendPlugins=["./checker.mjs"]).append(FILE, "// changed\n")
+    assert "could not tell: CompileError" in shop.cli("verify", shop.key(BOUNDARY)).expect(3).out

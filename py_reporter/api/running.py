@@ -55,7 +55,7 @@ def prepare(request: RunRequest) -> Job:
     options = load_options(project)
     path = project.root / options.agent_reporter.get("fileName", DEFAULT_REPORT)
     try:
-        earlier = _earlier(project, path) if narrowed and not request.shard else None
+        earlier = _earlier(project, path) if (narrowed and not request.shard) or not project.config_file else None
     except ReporterError:
         earlier = None  # A damaged report vouches for nothing. It is set aside, not overwritten.
     if earlier and not arguments.config_file and earlier.run.config_file:

@@ -4,7 +4,8 @@ import click
 
 from py_reporter.cli.output import say, show
 from py_reporter.project import Project, partial_path
-from py_reporter.stryker.init import executable_problem, missing_packages, plan_init
+from py_reporter.stryker.init import executable_problem, missing_packages, plan_init, report_of
+from py_reporter.stryker.node import uses_plug_and_play
 
 
 @click.command("init")
@@ -39,4 +40,5 @@ def command(dry_run: bool) -> None:
         return
     if missing := missing_packages(project.root, (Project().written_options or {}).get("testRunner")):
         say(f"next: npm install --save-dev {' '.join(missing)}")
-    say(f"next: npx stryker run, and watch with tail -f {project.shown(partial_path(project.report))}")
+    launcher = "yarn" if uses_plug_and_play(project.root) else "npx"
+    say(f"next: {launcher} stryker run, and watch with tail -f {project.shown(partial_path(report_of(project)))}")

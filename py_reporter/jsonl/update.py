@@ -85,16 +85,20 @@ def _joined_without_kills(base: Report, new: Update) -> list[TestWithoutKills]:
 def updated(base: Report, new: Update, same_source: Callable[[str, str, str], bool], shard: bool = False) -> Report:
     """`same_source` says whether two hashes of a file name one text. A `shard` is an equal part of the run."""
     files = {file: FileResults.of(base, file) for file in {*base.scopes, *base.mutants_by_file} - new.removed}
+    sources_changed = False
     for file, results in new.files.items():
         old = files.get(file)
-        same = bool(old and old.source_hash and results.source_hash) and (
-            old is not None and same_source(file, old.source_hash or "", results.source_hash or "")
-        )
+        same = old is not None and same_source(file, old.source_hash or "", results.source_hash or "")
         files[file] = _overlay(old, results, same) if old else results
+        sources_changed |= not same
     versions = {(test.file, test.source_hash): test for test in base.test_files}
     for test in new.test_files:
-        versions.setdefault((test.file, test.source_hash), test if shard else replace(test, updated=True))
+        version = test.file, test.source_hash
+        # Through a changed source, an unchanged test may now kill mutants that this update did not try.
+        if version not in versions or (sources_changed and not shard):
+            versions[version] = test if shard else replace(test, updated=True)
     needed = {killer for file in files.values() for result in file.results for killer in result.killers}
+    needed |= {(test.file, test.source_hash) for test in base.test_files if not test.updated}
     test_files = [test for version, test in versions.items() if not test.updated or version in needed]
     idle = _joined_without_kills(base, new) if shard else _still_without_kills(base.tests_without_kills, new)
     return assembled(base.run, files, test_files, idle)

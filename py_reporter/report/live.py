@@ -59,9 +59,9 @@ class LiveRun:
         self._context = RunContext(STRYKER_JS, paths, TestIndex({}), argument)
         self._run = run_line(options, STRYKER_JS, _running_version(start.argv), paths, self._project)
         self._partial: PartialFile | None = None
-        if settings.get("partial", True) and (managed is None or managed.streams):
-            self._partial = cleanup.enter_context(writing_partial(partial_path(report)))
-        set_aside(self._output)
+        streams = settings.get("partial", True) and (managed is None or managed.streams)
+        self._unopened = partial_path(report) if streams else None
+        self._cleanup = cleanup
         self._progress = cleanup.enter_context(FileIO(managed.progress, "w")) if managed else None
         if managed or any(re.match(r"--mutate($|=)|-m", argument) for argument in start.argv[2:]):
             own = managed.mutate if managed else self._own_mutate()
@@ -71,7 +71,14 @@ class LiveRun:
         self._planned: dict[str, Result] = {}
         self._done = 0
         self._files: dict[str, Raw] = {}
-        if self._partial:
+        if managed is None:  # Our own command tries again if Stryker finds no test, which followers need not see.
+            self.open_partial()
+        set_aside(self._output)
+
+    def open_partial(self) -> None:
+        if self._unopened:
+            path, self._unopened = self._unopened, None
+            self._partial = self._cleanup.enter_context(writing_partial(path))
             self._partial.write([self._run])
 
     def _own_mutate(self) -> list[str] | None:
@@ -99,6 +106,9 @@ class LiveRun:
                 self._finish(event.report)
 
     def _learn_tests(self, tests: list[events.DryRunTest]) -> None:
+        if tests:
+            self.open_partial()
+        self._unopened = None
         self._test_names = {test.id: test for test in tests}
         by_file: dict[str, ReportedTestFile] = defaultdict(ReportedTestFile)
         for test in self._test_names.values():
@@ -168,3 +178,5 @@ def report_live(stream: Iterable[bytes], managed: Managed | None) -> None:
         for event in received:
             if run:
                 run.handle(event)
+        if run:
+            run.open_partial()  # After a failed dry run, so that it can say so.

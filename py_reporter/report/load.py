@@ -67,8 +67,15 @@ def open_report(path: Path, project: Project, finished: bool = True) -> Report:
 def json_lines_of(path: Path, project: Project) -> bytes:
     name = project.shown(path)
     if not path.exists() and previous_path(path.absolute()).exists():
-        raise NotMeasuredError(f"{name} is missing: the last run has not finished. Run `{COMMAND} run`.")
+        raise NotMeasuredError(
+            f"the last run has not finished, so there is no {name}; earlier results are in"
+            f" {previous_path(path.absolute()).name}. Run `{COMMAND} run`."
+        )
     if not path.exists() and path.resolve() == project.report:
+        if not project.spells_out_report:
+            raise InputError(
+                f"there is no {name}, and {project.config_file} may compute another name. Pass the report's path."
+            )
         raise InputError(f"there is no {name} yet. Run `{COMMAND} run`, or pass the report's path.")
     data = read_json_bytes(path)
     if is_json_lines(data):

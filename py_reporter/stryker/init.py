@@ -4,13 +4,14 @@ import json
 import os
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from py_reporter.errors import InputError
 from py_reporter.files import WORK_FOLDER, with_lines, write_atomically
 from py_reporter.mutate import literal_pattern
-from py_reporter.project import Project, partial_path, previous_path
+from py_reporter.project import DEFAULT_REPORT, Project, partial_path, previous_path
 from py_reporter.resources import COMMAND, shipped
 from py_reporter.stryker import node
 from py_reporter.stryker.config_edit import ConfigText, UnusualShapeError
@@ -90,9 +91,17 @@ def _lines_to_add(project: Project, name: str) -> InputError:
     }
     rows = "".join(f"\n  {key}: {json.dumps(values)}," for key, values in lists.items())
     return InputError(
-        f"{name} is not one plain object, so nothing was changed. Add these lines to it, keeping what such"
-        f" lists hold already, then run `{COMMAND} init` again:{rows}"
+        f"{name} is not one plain object with its lists written out, so nothing was changed."
+        f" Add these lines to it, keeping what such lists hold already, then run `{COMMAND} init` again:"
+        f"{rows}"
     )
+
+
+def report_of(project: Project) -> Path:
+    if not project.spells_out_report:
+        with suppress(InputError):  # Its imports may not be installed yet.
+            return project.root / str(load_options(project).agent_reporter.get("fileName", DEFAULT_REPORT))
+    return project.report
 
 
 def plan_init(project: Project) -> list[Edit]:
@@ -116,7 +125,7 @@ def plan_init(project: Project) -> list[Edit]:
     contents = {name: text.encode(errors="surrogateescape")}
     if generated:
         contents[PLUGIN_FILE] = shim()
-    report = project.report
+    report = report_of(project)
     if report.resolve().is_relative_to(project.root):
         outputs = (report, partial_path(report), previous_path(report), report.with_name(WORK_FOLDER))
         patterns = ["/" + re.sub(r"[\[\]*?\\]", r"\\\g<0>", project.shown(path)) for path in outputs]

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from subprocess import Popen
 from typing import Any
@@ -55,7 +56,7 @@ class Launch:
             spans = patterns.select(file)
             mutate += [range_pattern(file, s) for s in spans] if isinstance(spans, list) else [literal_pattern(file)]
         # Stryker would drop the mutants that we skip from its incremental file, and reuse old verdicts.
-        overrides = {"mutate": mutate, "incremental": False}
+        overrides: dict[str, Any] = {"mutate": mutate, "incremental": False}
         selected = [
             {
                 "fileName": target.file,
@@ -67,12 +68,20 @@ class Launch:
         ]
         with node.scratch_folder() as scratch:
             report = self._run(scratch, scratch / "agent.jsonl", overrides, selected)
+            if report is None and (every_test := self._every_test()):
+                report = self._run(scratch, scratch / "agent.jsonl", overrides | every_test, selected)
         results = self._checked_results(report, targets) if report else None
         fill_in(update, results if results and not self._nothing_was_loaded(results) else self.uncovered(targets))
         if report:
             update.test_files += report.test_files
             update.tests_without_kills += report.tests_without_kills
         return report
+
+    def _every_test(self) -> dict[str, Any]:
+        """No test imports these files, but a set-up file or a computed path may still load them."""
+        runner = self.options.test_runner
+        switch = {"vitest": "related", "jest": "enableFindRelatedTests"}.get(runner)
+        return {runner: getattr(self.options, runner) | {switch: False}} if switch else {}
 
     def uncovered(self, targets: Sequence[Target]) -> dict[str, list[Result]]:
         context = context_for(self.project, report_argument(self.project, None, self.report))
@@ -173,7 +182,8 @@ class Launch:
 def _complaint(log: bytes) -> str:
     rows = node.last_words(log, 1000).splitlines()
     first = next((index for index, row in enumerate(rows) if "ERROR" in row or row.startswith(COMMAND)), -8)
-    return "\n".join(row for row in rows[first:][:12] if " INFO " not in row)
+    before_the_trace = takewhile(lambda row: not row.startswith(("file://", "node:")), rows[first:][:12])
+    return "\n".join(row for row in before_the_trace if " INFO " not in row)
 
 
 _SWITCHES = ("--ignoreStatic", "--incremental", "--allowEmpty", "--force", "--disableBail", "--inPlace")

@@ -24,6 +24,7 @@ class Options(Struct, rename="camel"):
     plugins: list[str] = []
     append_plugins: list[str] = []
     ignore_patterns: list[str] = []
+    checkers: list[str] = []
     ignorers: list[str] = []
     test_files: list[str] = []
     test_runner: str = ""  # See `with_runner`.

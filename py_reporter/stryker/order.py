@@ -1,6 +1,7 @@
 """Which test files to try on a mutant, likeliest first, so that a kill comes early and a survival is sound."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 from py_reporter.errors import InputError
 from py_reporter.jsonl.document import Report
@@ -20,6 +21,7 @@ class TestOrder:
         files: Sequence[str],
         importing: Callable[[str, Sequence[str]], list[str]],
     ) -> None:
+        self._project = project
         self._report = report
         self._importing = importing
         self._by_name = TestsByName(files)
@@ -54,11 +56,21 @@ class TestOrder:
         yield lambda _: [*edited[:1], *killers, *(covering or nearby)]
         whole = tests is not None and sum(entry.count for entry in tests.files) == tests.total
         settled = earlier is not None and earlier.status in ("Survived", "NoCoverage") and not earlier.stale
-        rest = edited if whole and settled else self._files
-        yield lambda tried: self._related(file, [test for test in rest if test not in tried])
+        yield lambda tried: self._importers(
+            file, edited if whole and settled and self._sources_hold else self._files, tried
+        )
 
-    def _related(self, file: str, tests: list[str]) -> list[str]:
-        return self._importing(file, tests) if tests else []
+    @cached_property
+    def _sources_hold(self) -> bool:
+        """Through a changed source file, an old test can reach code that it did not before."""
+        scopes = self._report.scopes.values()
+        return all(not s.stale and has_hash(self._project.read(s.file) or b"", s.source_hash or "") for s in scopes)
+
+    def _importers(self, file: str, tests: list[str], tried: set[str]) -> list[str]:
+        """If no test imports the file, a set-up file or a computed path may load it, and then any test can."""
+        if tried.issuperset(tests):
+            return []
+        return self._importing(file, list(dict.fromkeys([*tests, *sorted(tried)]))) or tests
 
     def _covering_the_file(self, file: str) -> list[str]:
         scope = self._report.scopes.get(file)

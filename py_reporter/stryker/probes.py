@@ -13,7 +13,7 @@ from py_reporter.source.syntax import Syntax, lineage
 LOADED = -1
 _CALL = "__mutantReached"
 # A function declaration is hoisted, so it can stand last and move no line. Both runners keep the
-# name of the running test in the state of their `expect`.
+# name of the running test in the state of their `expect`. It keeps its own hold on `fs`, which tests spy on.
 _DEFINITION = """
 ;function CALL(site) {
   var root = globalThis, vitest = root[Symbol.for("expect-global")], jest = root[Symbol.for("$$jest-matchers-object")];
@@ -22,8 +22,13 @@ _DEFINITION = """
   if (seen[site] === String(state.currentTestName)) return;
   seen[site] = String(state.currentTestName);
   var hit = root.JSON.stringify([site, state.testPath, state.currentTestName]);
-  root.process.getBuiltinModule("fs").appendFileSync(LOG, hit + "\\n");
+  var fs = CALL.fs || root.process.getBuiltinModule("fs"), log = fs.openSync(LOG, "a");
+  fs.writevSync(log, [root.process.getBuiltinModule("buffer").Buffer.from(hit + "\\n")]);
+  fs.closeSync(log);
 }
+CALL.fs = (function (fs) {
+  return { openSync: fs.openSync, writevSync: fs.writevSync, closeSync: fs.closeSync };
+})(globalThis.process.getBuiltinModule("fs"));
 """.replace("CALL", _CALL)
 _CHAINS = ("member_expression", "subscript_expression", "call_expression", "non_null_expression", "new_expression")
 

@@ -50,7 +50,7 @@ class Trial:
     static: bool = False
     withstood: bool = False  # Tests ran with the mutant loaded, and passed.
     broken: Broken | None = None
-    abandoned: bool = False
+    obstacle: str | None = None  # Why the quick way gave up on it.
 
 
 class Session:
@@ -77,7 +77,7 @@ class Session:
             if probe and file in self._box.files:
                 found[file][site] = probe
             else:
-                trial.abandoned = True
+                trial.obstacle = "no probe fits around this code"
         return {f: probes.with_reach_probes(f, syntaxes[f].text, sites, self._log) for f, sites in found.items()}
 
     def _run(self, sources: dict[str, str], tests: Sequence[str], limit: float | None = None) -> RunResult:
@@ -97,7 +97,7 @@ class Session:
         return self._runner.importing(source, tests)
 
     def settle(self, batches: dict[Trial, Iterator[list[str]]], changed: set[str]) -> None:
-        while alive := [trial for trial in batches if not trial.status and not trial.abandoned]:
+        while alive := [trial for trial in batches if not trial.status and not trial.obstacle]:
             turn = {trial: next(batches[trial], []) for trial in alive}
             if new := sorted({test for tests in turn.values() for test in tests} - self.unmutated.keys()):
                 self._run_unmutated(new, changed)
@@ -145,7 +145,7 @@ class Session:
         file = self._files[trial.target.file]
         edit = file.edit(trial.target.mutant)
         if edit is None:
-            trial.abandoned = True
+            trial.obstacle = "it has no patch"
         if not tests or edit is None:
             return
         start, end, new = edit
@@ -161,7 +161,7 @@ class Session:
             trial.status = "Timeout"
             return
         except RunnerError:
-            trial.abandoned = True
+            trial.obstacle = "it crashes the test runner"
             return
         failures = _failures(run.files)
         already = _failures(self.unmutated[test] for test in tests)
@@ -172,14 +172,16 @@ class Session:
         elif error:
             trial.status, trial.reason = "RuntimeError", self.paths.cleaned(error)
         elif not probes.read_hits(self._log) or not any(result.tests for result in run.files):
-            trial.abandoned = True
+            trial.obstacle = "the tests did not load the mutated file"
         else:
             trial.withstood = True
 
     def _conclude(self, trial: Trial) -> None:
         was_reached = trial.earlier and trial.earlier.status != "NoCoverage" and not trial.earlier.stale
-        if trial.broken or (trial.reached_in and not trial.withstood) or (was_reached and not trial.reached_in):
-            trial.abandoned = True
+        if trial.broken:
+            trial.obstacle = f"{trial.broken.file} fails without the mutant"
+        elif not trial.withstood and (trial.reached_in or was_reached):
+            trial.obstacle = "no test reaches it in the copy"
         else:
             trial.status = "Survived" if trial.reached_in else "NoCoverage"
 
@@ -204,8 +206,8 @@ def run_trials(
     tests: Sequence[str],
     update: Update,
     argument: str | None,
-) -> str | None:
-    """Give each trial what verdict can be had, and put it in `update`. Returns why the runner gave up, if it did."""
+) -> None:
+    """Give each trial what verdict can be had, and put it in `update`."""
     checks_types = options.test_runner == "jest" and options.disable_type_checks is not False
     with (
         sandbox(project, options, probes.without_type_checks if checks_types else lambda _, data: data) as box,
@@ -213,7 +215,6 @@ def run_trials(
     ):
         box.fill()
         session = Session(box, runner, options, trials)
-        trouble = None
         try:
             order = TestOrder(project, report, runner.test_files(), session.importing)
             box.adopt()
@@ -221,10 +222,10 @@ def run_trials(
             batches = {t: iter([list(tests)]) if tests else order.batches(t.target.file, t.earlier) for t in trials}
             session.settle(batches, order.changed)
         except RunnerError as error:
-            trouble = session.paths.cleaned(str(error))
+            for trial in trials:
+                trial.obstacle = trial.obstacle or session.paths.cleaned(str(error)) or "the test runner stopped"
         # Some of the tests can prove a kill, but not that no test kills.
         _record([t for t in trials if t.status and (not tests or t.status == "Killed")], session, box, update, argument)
-    return trouble
 
 
 def _record(trials: Sequence[Trial], session: Session, box: Sandbox, update: Update, argument: str | None) -> None:

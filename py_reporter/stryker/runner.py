@@ -84,6 +84,7 @@ class Runner:
             subprocess.PIPE,
             NODE_ENV="test",
             NO_COLOR="1",
+            STRYKER_MUTATOR_WORKER="0",
             NODE_COMPILE_CACHE=cache,
         )
         self._answered: queue.SimpleQueue[bool] = queue.SimpleQueue()

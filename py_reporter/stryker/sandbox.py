@@ -22,6 +22,7 @@ from py_reporter.testfiles import looks_like_test
 from py_reporter.walk import Tree
 
 _REPORTS = re.compile(r"(^|/)(agent(\.partial|\.previous)?\.jsonl|mutation\.(json|html)|stryker-incremental\.json)$")
+_TYPESCRIPT_CONFIG = re.compile(r"(^|/)[jt]sconfig[^/]*\.json$")
 
 
 def _private_folder(project: Project) -> Path:
@@ -81,7 +82,22 @@ class Sandbox:
     def fill(self) -> None:
         self._put_back(self.files, {file.rpartition("/")[0] for file in self.files})
         self._folders = set(Tree(self.root, {}).folders)
+        self._copy_extended_configs([self._project.root / f for f in self.files if _TYPESCRIPT_CONFIG.search(f)])
         self._link_dependencies()
+
+    def _copy_extended_configs(self, configs: list[Path]) -> None:
+        """A tsconfig may extend, or refer to, one anywhere in the repository."""
+        top = self._project.git_root or self._project.root
+        for config in configs:
+            for relative in re.findall(r'"(\.\.?/[^"*\0]*)"', config.read_text(errors="replace")):
+                named = Path(os.path.normpath(config.parent / relative))
+                found = next(filter(os.path.isfile, (named, Path(f"{named}.json"), named / "tsconfig.json")), None)
+                if found and found not in configs and found.suffix == ".json" and found.is_relative_to(top):
+                    configs.append(found)
+                    copy = self._slot / "tree" / found.relative_to(found.anchor)
+                    if not found.is_relative_to(self._project.root) and not copy.exists():
+                        copy.parent.mkdir(parents=True, exist_ok=True)
+                        shutil.copyfile(found, copy)
 
     def restore(self) -> list[str]:
         """Undo what was written, and whatever a mutant did, so that it cannot fail the next one's tests."""
@@ -181,6 +197,8 @@ class Sandbox:
         top = self._project.git_root
         for real, mirror in self._ancestors():
             for entry in real.iterdir() if top and real.is_relative_to(top) else ():
+                if (mirror / entry.name).is_dir() and not self.root.is_relative_to(mirror / entry.name):
+                    shutil.rmtree(mirror / entry.name, ignore_errors=True)  # It holds no more than a config.
                 _link(mirror / entry.name, entry)
 
 

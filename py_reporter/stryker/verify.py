@@ -54,21 +54,25 @@ class Verification:
         if tests and not quick:
             raise InputError("--test needs Vitest 3+ or Jest 29+, without inPlace or a build command. Leave it out.")
         trials = self._find_targets()
-        trouble = None
-        if quick and trials:
+        if self._options.checkers:
+            # Only Stryker's checker can say whether a mutant that it has not seen in this source compiles.
+            for trial in trials:
+                if trial.earlier is None or trial.earlier.stale or not trial.earlier.measured:
+                    trial.obstacle = "the checker has not seen it"
+        if quick and (clear := [trial for trial in trials if not trial.obstacle]):
             argument = report_argument(self._project, None, self._path)
-            trouble = run_trials(
-                self._project, self._options, self._requests[0].report, trials, tests, self.update, argument
-            )
+            run_trials(self._project, self._options, self._requests[0].report, clear, tests, self.update, argument)
         for trial in trials:
             self._conclude(trial, bool(tests))
         if waiting := [trial for trial in trials if (trial.target.file, trial.target.id) not in self._outcomes]:
             if tests or quick_only:
                 for trial in waiting:
-                    self._give_up(trial, trouble or "the named tests do not run it; leave out --test")
+                    self._give_up(
+                        trial, f"{trial.obstacle or 'no test reaches it'}{'; leave out --test' * bool(tests)}"
+                    )
             else:
                 if quick:
-                    self._say(f"the quick way cannot tell{f' ({trouble})' if trouble else ''}; asking Stryker")
+                    self._say(f"asking Stryker, since the quick way cannot tell: {waiting[0].obstacle}")
                 self._ask_stryker(waiting)
         return [self._outcomes[request.file, request.result.id] for request in self._requests]
 
@@ -160,16 +164,17 @@ class Verification:
                     box.fill()
                     box.link_surroundings()
                     launch.copy = box.root
-                launch.run_selected([trial.target for trial in trials], self.update)
+                ran = launch.run_selected([trial.target for trial in trials], self.update)
         except ReporterError as error:
             for trial in trials:
                 self._give_up(trial, str(error))
             return
+        loaded = {test.file for test in ran.test_files} if ran else set()
         killers = {(each.file, each.id): each for each in launch.progress}
         for trial in trials:
             file, key = trial.target.file, trial.target.id
             result = next(result for result in self.update.files[file].results if result.id == key)
-            if trial.broken and result.status != "Killed":
+            if trial.broken and trial.broken.file not in loaded and result.status != "Killed":
                 # Some versions of Stryker pass over a test file that does not load.
                 fill_in(self.update, {file: [blank for blank in earlier[file] if blank.id == key]})
                 self._give_up(trial, "")
@@ -184,7 +189,7 @@ class Verification:
 
 def _explanation(result: Result) -> str | None:
     if result.status == UNVERIFIED:
-        return f"Stryker did not run its tests; see `{COMMAND} doctor`"
+        return "Stryker ran none or only some of the tests that reach it"
     if isinstance(result.mutant, Invalid):
         return f"{result.status}: {result.mutant.status_reason or ''}"
     return result.mutant.reason if result.mutant else None

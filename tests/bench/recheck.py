@@ -1,8 +1,11 @@
 """`make bench-verify`: `verify` beside Stryker, for speed and for truth, and what the live reporter costs."""
 
 import json
+import re
+import statistics
 import sys
 import tempfile
+import time
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -11,11 +14,15 @@ from tests.bench.libraries import ramda, zod
 from tests.bench.timing import medians, print_table, seconds
 from tests.support.command import COMMAND
 from tests.support.toolchains import path_for
-from tests.support.workspace import REPORT, Workspace
+from tests.support.workspace import PARTIAL, REPORT, Workspace
 
 SAVED = "reports/mutation/mutation.json"
 NEWEST = "stryker10" if path_for("stryker10") else "stryker9"
 KILLING_TEST = "test('equal bounds', () => expect(R.clamp(5, 5, 9)).toEqual(5));\n"
+CLOCK = """
+const onMutantTested = ({ status }) => status === 'Killed' || console.log(`clock ${Date.now()}`);
+export const strykerPlugins = [{ kind: 'Reporter', name: 'clock', factory: () => ({ onMutantTested }) }];
+"""
 
 
 def time_one(project):
@@ -108,9 +115,24 @@ def overhead(folder):
         for name in ("dots", "dots,agent")
     }
     plain, ours = medians(5, **timers).values()
-    print_table(
-        ["Stryker alone", "With the reporter", "Ratio"], [(f"{plain:.1f} s", f"{ours:.1f} s", f"{ours / plain:.3f}")]
+    delays = line_delays(project)
+    row = f"{plain:.1f} s", f"{ours / plain:.3f}", f"{statistics.median(delays):.0f} ms", f"{max(delays):.0f} ms"
+    print_table(["Stryker alone", "With the reporter, times that", "Median delay of a line", "Longest"], [row])
+
+
+def line_delays(project):
+    """From Stryker's event to the line in the partial file, in milliseconds."""
+    project.write({"clock.mjs": CLOCK, PARTIAL: ""})
+    run = project.start(
+        *project.stryker, "--appendPlugins", "./clock.mjs,./stryker-agent-reporter.mjs", "--reporters", "clock,agent"
     )
+    arrivals = []
+    with (project.root / PARTIAL).open("rb") as stream:
+        while run.poll() is None:
+            arrivals += [time.time() * 1000 for line in stream if b'"mutatorName"' in line]
+            time.sleep(0.002)
+    events = re.findall(r"^clock (\d+)", run.stdout.read().decode(), re.MULTILINE)
+    return [arrival - int(event) for arrival, event in zip(arrivals, events, strict=True)]
 
 
 if __name__ == "__main__":
