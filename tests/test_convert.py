@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+import py_reporter
 from tests.support.command import COMMAND, SAMPLES, cli, environment, of_kind, parse_lines
 from tests.support.reports import mutant, saved_report
 
@@ -191,3 +192,15 @@ def test_validate_names_the_line_and_the_field(workspace):
     message = workspace.cli("validate", "bad.jsonl").expect(2).err
     assert "line 4: location.start.column: '5' is not of type 'integer'" in message
     assert "line 8: kind: 'surviver' is not a kind of line" in message
+
+
+def test_a_large_report_gives_the_same_lines_on_two_cores_as_on_one(workspace, monkeypatch):
+    report = json.loads((AWKWARD / "mutation.json").read_bytes())
+    report["files"] = {f"part{n}/{name}": file for n in range(120) for name, file in report["files"].items()}
+    workspace.write({"r.json": report})
+    shared = workspace.cli("convert", "r.json").expect(0).out
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    assert py_reporter.convert("r.json", folder=workspace.root).decode() == shared
+    assert workspace.cli("query", ".key // empty", "r.json").out.count("\n") == 120 * 71
+    report["files"]["part99/src/cart.ts"] = {"source": "", "mutants": [{}]}
+    assert "part99/src/cart.ts" in workspace.write({"r.json": report}).cli("convert", "r.json").expect(2).err

@@ -1,7 +1,10 @@
 import click
 
+from py_reporter.api.advising import accept
 from py_reporter.cli import options
 from py_reporter.cli.output import say, show
+from py_reporter.formats.outcomes import render_accepted
+from py_reporter.jsonl.accepted import ACCEPTED_FILE
 
 
 @click.command("accept")
@@ -15,9 +18,6 @@ def command(keys: tuple[str, ...], reason: str, report: str | None) -> None:
     Example:
       stryker-agent-reporter accept 3f2a9c --reason "at the limit both branches return it"
     """
-    from py_reporter.api.advising import accept
-    from py_reporter.formats.outcomes import render_accepted
-    from py_reporter.jsonl.accepted import ACCEPTED_FILE
 
     show(render_accepted(accept(keys, reason, report=report)))
     say(f"commit {ACCEPTED_FILE}, and its line in .gitattributes")

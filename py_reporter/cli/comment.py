@@ -2,6 +2,7 @@ import os
 
 import click
 
+from py_reporter.api.commenting import comment
 from py_reporter.cli import options
 from py_reporter.cli.output import say
 
@@ -20,6 +21,5 @@ def command(file: str | None, since: str | None, baseline: str | None, min_score
     Example:
       stryker-agent-reporter comment --since origin/main
     """
-    from py_reporter.api.commenting import comment
 
     comment(file, since, baseline, min_score, os.environ, say)

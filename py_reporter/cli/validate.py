@@ -1,11 +1,12 @@
-from itertools import islice
-
 import click
 
+from py_reporter.api.reports import report_path
 from py_reporter.cli import options
 from py_reporter.cli.output import say
-
-_FAULTS_SHOWN = 20
+from py_reporter.errors import InputError, NotMeasuredError
+from py_reporter.jsonl.validation import faults
+from py_reporter.project import Project
+from py_reporter.report.load import json_lines_of
 
 
 @click.command("validate")
@@ -19,17 +20,12 @@ def command(file: str | None) -> None:
     Example:
       stryker-agent-reporter validate reports/mutation/agent.jsonl
     """
-    from py_reporter.api.reports import report_path
-    from py_reporter.errors import InputError, NotMeasuredError
-    from py_reporter.jsonl.validation import faults
-    from py_reporter.project import Project
-    from py_reporter.report.load import json_lines_of
 
     here = Project()
     path = report_path(here, file)
     name = here.shown(path)
     try:
-        found = list(islice(faults(json_lines_of(path, here), name), _FAULTS_SHOWN))
+        found = faults(json_lines_of(path, here), name)
     except NotMeasuredError as error:
         raise InputError(str(error)) from error
     if found:
