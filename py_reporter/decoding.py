@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 
 from py_reporter.errors import InputError
+from py_reporter.files import well_formed
 from py_reporter.source.text import one_line
 
 T = TypeVar("T")
@@ -17,6 +18,9 @@ def decode(data: bytes | mmap | msgspec.Raw, shape: type[T], place: str, cure: s
     try:
         return msgspec.json.decode(data, type=shape)
     except DECODE_ERRORS as error:
+        # Half an emoji is rare, and looking for it beforehand would cost a tenth of a conversion.
+        if (mended := well_formed(whole := bytes(data))) != whole:
+            return decode(mended, shape, place, cure)
         raise InputError(f"{place}: {describe(error, data)}. {cure}") from error
 
 

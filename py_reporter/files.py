@@ -41,7 +41,7 @@ def read_json_bytes(path: Path) -> bytes:
 
 
 def map_json_bytes(path: Path) -> bytes | mmap.mmap:
-    """As `read_json_bytes`, but a file that needs no change is mapped, so that it need not all stay in memory."""
+    """As `read_json_bytes`, but UTF-8 is mapped as it is, so that it need not all stay in memory."""
     if (
         path != STANDARD_STREAM
         and os.access(path, os.R_OK)
@@ -50,7 +50,7 @@ def map_json_bytes(path: Path) -> bytes | mmap.mmap:
     ):
         with path.open("rb") as stream:
             mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        if json.detect_encoding(mapped[:4]) == "utf-8" and not _SURROGATE_HINT.search(mapped):
+        if json.detect_encoding(mapped[:4]) == "utf-8":
             return mapped
     return read_json_bytes(path)
 

@@ -68,7 +68,8 @@ def test_ordinary_oddities(tmp_path):
     past_the_end = {"start": {"line": 1, "column": 5}, "end": {"line": 1, "column": 99}}
     odd = mutant("a > 1", "x", id=7, coveredBy={"0": 3, "2": "unknown"}, location=past_the_end)
     tests = {"t.js": {"tests": [{"id": 3, "name": "half \ud83d of 😀, and \\ud83d as text"}]}}
-    [line] = convert(tmp_path, report_of("a.js", odd, testFiles=tests)).kind("survivor")
+    (tmp_path / "r.json").write_text(json.dumps(report_of("a.js", odd, testFiles=tests)))
+    [line] = cli("convert", "r.json", cwd=tmp_path).kind("survivor")
     assert line["tests"]["files"][0]["names"] == ["half \ufffd of 😀, and \\ud83d as text"]
     assert (line["original"], "patch" in line) == ("a > 1) f();", False)
 
@@ -170,3 +171,8 @@ def test_a_report_cannot_have_any_script_run_as_its_config(workspace):
     workspace.write({"r.json": report, "a.js": SOURCE, "deploy.js": "require('fs').writeFileSync('hit', '')"})
     workspace.cli("verify", "--report", "r.json").expect(3)
     assert not (workspace.root / "hit").exists()
+
+
+def test_half_an_emoji_in_a_mutants_reason(workspace):
+    workspace.write({"r.json": report_of("a.js", mutant("a > 1", "x", "RuntimeError", statusReason="got \ud83d"))})
+    assert workspace.cli("convert", "r.json").expect(0).kind("invalid")[0]["statusReason"] == "got \ufffd"

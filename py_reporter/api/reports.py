@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from py_reporter.errors import InputError
-from py_reporter.files import STANDARD_STREAM, map_json_bytes, write_atomically
+from py_reporter.files import STANDARD_STREAM, map_json_bytes, release_pages, write_atomically
 from py_reporter.jsonl.document import Report
 from py_reporter.jsonl.lines import encode
 from py_reporter.project import Project
@@ -57,8 +57,9 @@ def converted(report: PathName | None, output: PathName | None, folder: PathName
     target = path_in(here, output or STANDARD_STREAM)
     if target != STANDARD_STREAM and target.exists() and source.exists() and target.samefile(source):
         raise InputError(f"--output would overwrite the report {here.shown(source)}. Choose another file.")
-    name = here.shown(source)
-    pieces = convert_saved(parse_saved(map_json_bytes(source), name), name, here, report_argument(here, source, target))
+    name, data = here.shown(source), map_json_bytes(source)
+    argument = report_argument(here, source, target)
+    pieces = convert_saved(parse_saved(data, name), name, here, argument, release=lambda: release_pages(data))
     if target != STANDARD_STREAM:
         write_atomically(target, pieces)
     return pieces

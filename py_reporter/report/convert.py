@@ -1,7 +1,7 @@
 """A whole report as the bytes of agent.jsonl."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from py_reporter.report.paths import ProjectPaths
 from py_reporter.report.producers import STRYKER_JS, Producer, identify
 from py_reporter.source.text import BLANKS, Source, utf16_order
 
+_FILES_BETWEEN_RELEASES = 500
 MAX_LINES_WITHOUT_SOURCE = 1_000_000
 
 
@@ -111,9 +112,17 @@ class _Part:
 
 
 def convert_saved(
-    saved: SavedReport, name: str, project: Project, argument: str | None, run: Run | None = None
+    saved: SavedReport,
+    name: str,
+    project: Project,
+    argument: str | None,
+    run: Run | None = None,
+    release: Callable[[], None] = lambda: None,
 ) -> list[bytes]:
-    """The whole output, in pieces. Nothing is returned until all of the input has proved sound."""
+    """The whole output, in pieces. Nothing is returned until all of the input has proved sound.
+
+    `release` is called now and then, to give back the memory of input that is done with.
+    """
     config, producer = saved.config or {}, identify(saved)
     temp_folder = _option(config, "tempDirName", str)
     paths = ProjectPaths(saved.project_root, [*saved.files, *(saved.test_files or ())], temp_folder)
@@ -128,7 +137,9 @@ def convert_saved(
 
     def convert_files(names: Sequence[str]) -> _Part:
         part = _Part(context.tests.tally)
-        for file in names:
+        for number, file in enumerate(names):
+            if number % _FILES_BETWEEN_RELEASES == 0:
+                release()
             place = f"{name}, file {file!r}"
             reported = decode(files[file], ReportedFile, place, NOT_A_REPORT)
             builder = _builder(file, reported, context)

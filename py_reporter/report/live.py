@@ -14,7 +14,6 @@ from msgspec import Raw
 
 from py_reporter.decoding import decode
 from py_reporter.errors import InputError, ReporterError
-from py_reporter.files import well_formed
 from py_reporter.jsonl.lines import Scope, encode
 from py_reporter.jsonl.results import Result, scope_of
 from py_reporter.jsonl.update import save, set_aside
@@ -37,7 +36,7 @@ _WRONG_SHIM = f"Run `{COMMAND} init` to renew the plugin."
 def _events(stream: Iterable[bytes]) -> Iterator[events.AnyEvent]:
     for number, line in enumerate(stream, 1):
         if line.endswith(b"\n"):  # Stryker leaves through process.exit, which can cut the last line.
-            yield decode(well_formed(line), events.AnyEvent, f"event {number}", _WRONG_SHIM)  # type: ignore[arg-type]
+            yield decode(line, events.AnyEvent, f"event {number}", _WRONG_SHIM)  # type: ignore[arg-type]
 
 
 def _running_version(argv: list[str]) -> str | None:

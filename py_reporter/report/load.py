@@ -8,7 +8,7 @@ import msgspec
 
 from py_reporter.decoding import DECODE_ERRORS, decode, fault_offset
 from py_reporter.errors import InputError, NotMeasuredError
-from py_reporter.files import STANDARD_STREAM, map_json_bytes, read_json_bytes, release_pages
+from py_reporter.files import STANDARD_STREAM, map_json_bytes, read_json_bytes
 from py_reporter.jsonl.document import Report, parse_report
 from py_reporter.project import Project, previous_path
 from py_reporter.report.model import SavedReport
@@ -35,7 +35,6 @@ def parse_saved(data: bytes | mmap, name: str) -> SavedReport:
     if not re.match(rb"\s*[{\[]", data):
         data = _embedded_json(data[:])
     saved = decode(data, SavedReport, name, NOT_A_REPORT)
-    release_pages(data)
     if saved.schema_version is not None and str(saved.schema_version).split(".")[0] not in ("1", "2"):
         raise InputError(
             f"{name} has schemaVersion {str(saved.schema_version)[:20]!r}, but only 1 and 2 are known."
