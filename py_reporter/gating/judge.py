@@ -153,7 +153,7 @@ class Judge:
                 verdict.doubts.append(Doubt("unmeasured", file, reason, command("run", "--file", file)))
         if self._criteria.only is not None:
             return
-        if (shard := report.run.shard) and shard.total > 1:
+        if (shard := report.run.shard) and shard.total > 1 and verdict.doubts:
             reason = f"this is only shard {shard.index}/{shard.total}"
             verdict.doubts.insert(0, Doubt("unmeasured", "", reason, command("merge", "SHARD...", "--output", "FILE")))
         if (

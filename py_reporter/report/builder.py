@@ -24,6 +24,8 @@ from py_reporter.source.patch import hunk, patch_header
 from py_reporter.source.splice import Splicer
 from py_reporter.source.text import Location, Source, utf16_order
 
+_WITH_A_PATCH = (*lines.OPEN, lines.Timeout)
+
 
 @dataclass
 class RunContext:
@@ -133,7 +135,8 @@ class FileBuilder:
         return trusted and completed is not None and completed < max(covering, 1)
 
     def _line(self, kind: type[Mutant], mutant: ReportedMutant, result: Result, tests: Raw) -> Mutant:
-        start, end = self._file.span(mutant.location)
+        edit = self._file.edit(mutant) if self._usable and kind in _WITH_A_PATCH else None
+        start, end = edit[:2] if edit else self._file.span(mutant.location)
         line = kind(
             key=result.key,
             file=self.source.file,
@@ -154,17 +157,12 @@ class FileBuilder:
             if kind is not lines.NoCoverage:
                 line.static, line.tests = mutant.static, tests
             line.source_hash = self.source_hash
-            if self._usable:
-                self._add_patch_and_commands(line)
+            if edit and result.lines and (body := hunk(self.source, result.lines[0], *edit)):
+                line.patch = self._patch_header + body
+            if self._usable and self._context.producer.can_be_verified:
+                line.rerun = self._rerun
+                line.rerun_exact = f"{COMMAND} verify {result.id}{self._report_option}"
         return line
-
-    def _add_patch_and_commands(self, line: Mutant) -> None:
-        edit = self._file.edit(line)
-        if edit and (body := hunk(self.source, self._file.true_location(line.location).start.line, *edit)):
-            line.patch = self._patch_header + body
-        if self._context.producer.can_be_verified:
-            line.rerun = self._rerun
-            line.rerun_exact = f"{COMMAND} verify {line.id}{self._report_option}"
 
     @cached_property
     def _patch_header(self) -> str:

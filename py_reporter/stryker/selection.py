@@ -12,6 +12,7 @@ from py_reporter.jsonl.results import Result, results_of
 from py_reporter.mutate import MutatePatterns
 from py_reporter.project import Project
 from py_reporter.report.builder import MutatedFile
+from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.source.text import has_hash, short_hash, utf16_order
 from py_reporter.stryker.discovery import Discovered, Target, discover
 from py_reporter.stryker.options import Options
@@ -92,7 +93,13 @@ def select(project: Project, options: Options, selectors: Selectors, report: Rep
     patterns = MutatePatterns(options.mutate)
     # What an earlier run was told to mutate can be run again, though `mutate` does not name it.
     reported = report.scopes if report and (selectors.files or selectors.stale) else {}
-    files = [f for f in Tree(project.root, options.as_written()).files if f in reported or patterns.select(f)]
+    earlier = MutatePatterns(report.run.mutate or () if report and selectors.stale else ())
+    tree = Tree(project.root, options.as_written())
+    files = [
+        f
+        for f in tree.files
+        if f in reported or patterns.select(f) or (f.endswith(SCRIPT_SUFFIXES) and earlier.select(f))
+    ]
     files.sort(key=utf16_order)
     filters: list[Callable[[Target], bool]] = []
     if selectors.files:
