@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from py_reporter.errors import InputError
-from py_reporter.files import read_json_bytes
+from py_reporter.files import STANDARD_STREAM, read_json_bytes
 from py_reporter.mutate import DEFAULT_MUTATE
 from py_reporter.source.text import Source, decode_source, has_hash
 
@@ -109,6 +109,8 @@ class Project:
 
     def shown(self, path: Path) -> str:
         """A path as it would be typed in the project's folder."""
+        if path == STANDARD_STREAM:
+            return "stdin"
         absolute = Path(os.path.abspath(path))
         return (absolute.relative_to(self.root) if absolute.is_relative_to(self.root) else path).as_posix()
 

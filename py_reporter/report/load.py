@@ -8,7 +8,7 @@ import msgspec
 
 from py_reporter.decoding import DECODE_ERRORS, decode, fault_offset
 from py_reporter.errors import InputError, NotMeasuredError
-from py_reporter.files import STANDARD_STREAM, map_json_bytes, read_json_bytes
+from py_reporter.files import map_json_bytes, read_json_bytes
 from py_reporter.jsonl.document import Report, parse_report
 from py_reporter.project import Project, previous_path
 from py_reporter.report.model import SavedReport
@@ -59,8 +59,7 @@ def _embedded_json(page: bytes) -> bytes:
 
 def open_report(path: Path, project: Project, finished: bool = True) -> Report:
     """Read an agent.jsonl, or convert a saved report given in its place."""
-    name = "stdin" if path == STANDARD_STREAM else project.shown(path)
-    return parse_report(json_lines_of(path, project), name, finished)
+    return parse_report(json_lines_of(path, project), project.shown(path), finished)
 
 
 def json_lines_of(path: Path, project: Project) -> bytes:
