@@ -146,6 +146,11 @@ class Project:
         except OSError:
             return None
 
+    def still_has(self, file: str, source_hash: str | None) -> bool:
+        """Whether a file is on disk, and is the one that had this hash."""
+        data = self.read(file)
+        return data is not None and has_hash(data, source_hash or "")
+
     def source(self, file: str, source_hash: str | None = None) -> Source | None:
         """With a hash, only if the file is still the one that had it."""
         data = self.read(file)

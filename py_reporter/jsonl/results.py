@@ -30,6 +30,10 @@ class Result(Struct, gc=False):
     def measured(self) -> bool:
         return self.status not in (SKIPPED, "Pending")
 
+    def skipped(self) -> "Result":
+        """The same mutant, with no verdict."""
+        return Result(self.key, self.twin, self.lines, SKIPPED)
+
 
 def twins(keys: Sequence[str]) -> list[int | None]:
     """For each key that occurs more than once, which occurrence it is."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from py_reporter.jsonl.results import SKIPPED, Result
+from py_reporter.jsonl.results import Result
 from py_reporter.jsonl.update import FileResults, Update
 from py_reporter.mutate import MutatePatterns, Selected
 from py_reporter.project import Project
@@ -49,7 +49,6 @@ class Target:
 @dataclass
 class Discovered:
     source: Source
-    selected: Selected
     targets: list[Target]
 
     def unmeasured(self) -> FileResults:
@@ -60,6 +59,10 @@ def context_for(project: Project, argument: str | None = None, tests: TestIndex 
     return RunContext(STRYKER_JS, ProjectPaths(str(project.root), ()), tests or TestIndex({}), argument)
 
 
+def _ranges_or_whole(selected: Selected) -> Selected:
+    return [shifted(span, -1) for span in selected] if isinstance(selected, list) else True
+
+
 def discover(project: Project, options: Options, files: Iterable[str]) -> dict[str, Discovered]:
     """Files that are gone are left out. One that `mutate` does not select is taken whole."""
     sources = [source for file in files if (source := project.source(file))]
@@ -67,7 +70,7 @@ def discover(project: Project, options: Options, files: Iterable[str]) -> dict[s
         return {}
     stryker_command(project.root)  # Says so if Stryker is not installed.
     patterns = MutatePatterns(options.mutate)
-    found = {source.file: Discovered(source, patterns.select(source.file) or True, []) for source in sources}
+    found = {source.file: Discovered(source, []) for source in sources}
     job = {
         "options": {"plugins": None, "excludedMutations": [], "legacyDecorators": True, "ignorers": []}
         | options.mutator,
@@ -75,7 +78,7 @@ def discover(project: Project, options: Options, files: Iterable[str]) -> dict[s
             {
                 "name": str(project.root / file),
                 "content": entry.source.text,
-                "mutate": entry.selected is True or [shifted(span, -1) for span in entry.selected or ()],
+                "mutate": _ranges_or_whole(patterns.select(file)),
             }
             for file, entry in found.items()
         ],
@@ -89,8 +92,7 @@ def discover(project: Project, options: Options, files: Iterable[str]) -> dict[s
         mutants = sorted(by_file[file], key=position_order)
         results = FileBuilder(entry.source, context).results(mutants)
         entry.targets = [
-            Target(entry.source, mutant, Result(result.key, result.twin, result.lines, SKIPPED))
-            for mutant, result in zip(mutants, results, strict=True)
+            Target(entry.source, mutant, result.skipped()) for mutant, result in zip(mutants, results, strict=True)
         ]
     return found
 

@@ -7,7 +7,6 @@ from py_reporter.errors import InputError
 from py_reporter.jsonl.document import Report
 from py_reporter.jsonl.results import Result
 from py_reporter.project import Project
-from py_reporter.source.text import has_hash
 from py_reporter.testfiles import TestsByName
 
 _GROWTH = 4
@@ -28,7 +27,7 @@ class TestOrder:
         self._files = sorted(files, key=lambda file: -(project.root / file).stat().st_mtime_ns)
         # Only a version that a whole run saw is known not to kill that run's survivors.
         seen = {test.file: test.source_hash for test in report.test_files if not test.updated}
-        self.changed = {f for f in files if f not in seen or not has_hash(project.read(f) or b"", seen[f])}
+        self.changed = {f for f in files if f not in seen or not project.still_has(f, seen[f])}
 
     def check_named(self, tests: Sequence[str]) -> None:
         if unknown := [test for test in tests if test not in self._files]:
@@ -64,7 +63,7 @@ class TestOrder:
     def _sources_hold(self) -> bool:
         """Through a changed source file, an old test can reach code that it did not before."""
         scopes = self._report.scopes.values()
-        return all(not s.stale and has_hash(self._project.read(s.file) or b"", s.source_hash or "") for s in scopes)
+        return all(not s.stale and self._project.still_has(s.file, s.source_hash) for s in scopes)
 
     def _importers(self, file: str, tests: list[str], tried: set[str]) -> list[str]:
         """If no test imports the file, a set-up file or a computed path may load it, and then any test can."""

@@ -13,7 +13,7 @@ from py_reporter.mutate import MutatePatterns
 from py_reporter.project import Project
 from py_reporter.report.builder import MutatedFile
 from py_reporter.source.markup import SCRIPT_SUFFIXES
-from py_reporter.source.text import has_hash, short_hash, utf16_order
+from py_reporter.source.text import short_hash, utf16_order
 from py_reporter.stryker.discovery import Discovered, Target, discover
 from py_reporter.stryker.options import Options
 from py_reporter.stryker.symbol_search import find_symbol
@@ -80,7 +80,7 @@ class _Staleness:
 
     def has_stale(self, file: str) -> bool:
         scope = self._report and self._report.scopes.get(file)
-        if not (self._report and scope and has_hash(self._project.read(file) or b"", scope.source_hash or "")):
+        if not (self._report and scope and self._project.still_has(file, scope.source_hash)):
             self.vouched[file] = set()
             return True
         results = results_of(self._report, file)

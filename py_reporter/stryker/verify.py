@@ -11,13 +11,12 @@ from msgspec.structs import replace
 from py_reporter.errors import InputError, ReporterError
 from py_reporter.jsonl.document import Report
 from py_reporter.jsonl.lines import UNVERIFIED, Ignored, Invalid
-from py_reporter.jsonl.results import SKIPPED, Result
+from py_reporter.jsonl.results import Result
 from py_reporter.jsonl.update import FileResults, Update
 from py_reporter.project import Project
 from py_reporter.report.convert import report_argument
 from py_reporter.report.model import ReportedMutant
 from py_reporter.resources import COMMAND
-from py_reporter.source.text import has_hash
 from py_reporter.stryker.discovery import Discovered, Target, context_for, discover, fill_in
 from py_reporter.stryker.launch import Launch
 from py_reporter.stryker.options import Options
@@ -88,8 +87,9 @@ class Verification:
             by_file[request.file].append(request)
         unchanged = {}
         for file, requests in by_file.items():
-            data, scopes = self._project.read(file), [request.report.scopes.get(file) for request in requests]
-            unchanged[file] = data is not None and all(s and has_hash(data, s.source_hash or "") for s in scopes)
+            scopes = (request.report.scopes.get(file) for request in requests)
+            hashes = {scope.source_hash if scope else None for scope in scopes}
+            unchanged[file] = all(self._project.still_has(file, each) for each in hashes)
         unknown = [
             f for f, rs in by_file.items() if not unchanged[f] or any(r.result.stale or not r.result.mutant for r in rs)
         ]
@@ -124,7 +124,7 @@ class Verification:
             self.update.files[file] = self._discovered[file].unmeasured()
             return {target.id: target for target in self._discovered[file].targets}
         known = FileResults.of(requests[0].report, file)
-        blanks = {result.id: Result(result.key, result.twin, result.lines, SKIPPED) for result in known.results}
+        blanks = {result.id: result.skipped() for result in known.results}
         self.update.files[file] = FileResults(known.source_hash, list(blanks.values()), known.ranges)
         return {
             line.id: Target(
