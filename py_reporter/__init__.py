@@ -4,25 +4,27 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # Importing `typing` would double the time of the shim's handshake.
 if TYPE_CHECKING:
-    from py_reporter.api.advising import accept, mutant_detail, survivors
-    from py_reporter.api.gating import gate
-    from py_reporter.api.reports import convert, read_report
-    from py_reporter.api.running import RunRequest, run
-    from py_reporter.api.verifying import verify
+    from py_reporter.commands.accept import accept
+    from py_reporter.commands.convert import convert
+    from py_reporter.commands.gate import gate
+    from py_reporter.commands.opening import read_report
+    from py_reporter.commands.run import RunRequest, run
+    from py_reporter.commands.survivors import mutant_detail, survivors
+    from py_reporter.commands.verify import verify
     from py_reporter.errors import ExitCode, ReporterError
 
 _HOMES = {
     "ExitCode": "errors",
     "ReporterError": "errors",
-    "RunRequest": "api.running",
-    "accept": "api.advising",
-    "convert": "api.reports",
-    "gate": "api.gating",
-    "mutant_detail": "api.advising",
-    "read_report": "api.reports",
-    "run": "api.running",
-    "survivors": "api.advising",
-    "verify": "api.verifying",
+    "RunRequest": "commands.run",
+    "accept": "commands.accept",
+    "convert": "commands.convert",
+    "gate": "commands.gate",
+    "mutant_detail": "commands.survivors",
+    "read_report": "commands.opening",
+    "run": "commands.run",
+    "survivors": "commands.survivors",
+    "verify": "commands.verify",
 }
 __all__ = [
     "ExitCode",

@@ -4,6 +4,8 @@ from enum import IntEnum
 
 
 class ExitCode(IntEnum):
+    """The exit codes, which are the same for every command."""
+
     OK = 0  # Nothing to do.
     GAP = 1  # The tests have a gap.
     BAD_INPUT = 2  # Wrong usage or unreadable input.
@@ -17,8 +19,10 @@ class ReporterError(Exception):
 
 
 class InputError(ReporterError):
+    """Wrong usage, or input that cannot be read."""
+
     exit_code = ExitCode.BAD_INPUT
 
 
 class NotMeasuredError(ReporterError):
-    """There is no trustworthy result to answer from."""
+    """The lack of a trustworthy result to answer from."""

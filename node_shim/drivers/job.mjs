@@ -1,5 +1,5 @@
 // What every driver shares: the job that Python wrote for it, and the project's own packages.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -7,8 +7,14 @@ import { Worker } from 'node:worker_threads';
 
 export const job = JSON.parse(readFileSync(process.env.STRYKER_AGENT_REPORTER_JOB, 'utf8'));
 
-export const projectRequire = createRequire(path.resolve('package.json'));
+export const projectRequire = createRequire(path.resolve(job.project ?? '.', 'package.json'));
 export const importFile = (file) => import(pathToFileURL(path.resolve(file)));
+
+/** End a driver that gives one answer. */
+export function answer(value) {
+  writeFileSync(job.answer, JSON.stringify(value));
+  process.exit();
+}
 
 export async function loadConfig(file) {
   if (!file) return {};
@@ -27,5 +33,5 @@ export function endWithPython(signal) {
       clearInterval(timer);
       process.kill(process.platform === 'win32' ? process.pid : 0, signal);
     }, 200);`;
-  new Worker(watch, { eval: true, execArgv: [], workerData: { pid: job.pid, parent: process.ppid, signal } }).unref();
+  new Worker(watch, { eval: true, execArgv: [], env: {}, workerData: { pid: job.pid, parent: process.ppid, signal } }).unref();
 }

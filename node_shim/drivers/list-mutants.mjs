@@ -1,16 +1,28 @@
-// Asks the project's own instrumenter for the mutants of some files, without starting Stryker.
-import { writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import path from 'node:path';
-import { importFile, job, projectRequire } from './job.mjs';
+// Asks the project's own instrumenter for the mutants of some files.
+import { castIgnorer } from './casts.mjs';
+import { answer, job } from './job.mjs';
+import { importDependency, loadPlugins, silentLogger } from './stryker-core.mjs';
 
-const coreRequire = createRequire(projectRequire.resolve('@stryker-mutator/core/package.json'));
-const manifest = coreRequire.resolve('@stryker-mutator/instrumenter/package.json');
-const { Instrumenter } = await importFile(path.join(path.dirname(manifest), coreRequire(manifest).main));
+const { Instrumenter } = await importDependency('@stryker-mutator/instrumenter');
+const { ignorers, mutator } = job.overrides;
+const create = ignorers.length > 0 ? await loadPlugins() : undefined;
+const options = {
+  plugins: null,
+  excludedMutations: [],
+  legacyDecorators: true,
+  ...(typeof mutator === 'object' ? mutator : {}),
+  ignorers: [...ignorers.map((name) => create('Ignore', name)), castIgnorer],
+  noHeader: true,
+};
 
-const silentLogger = new Proxy({}, { get: () => () => false });
 const printNothing = () => '';
 const instrumenter = new Instrumenter(silentLogger, undefined, printNothing);
-const { mutants } = await instrumenter.instrument(job.files, job.options);
-writeFileSync(job.answer, JSON.stringify(mutants));
-process.exit();
+const lists = [];
+for (const file of job.files) {
+  try {
+    lists.push((await instrumenter.instrument([file], options)).mutants);
+  } catch (error) {
+    answer({ fault: { file: file.name, message: String(error.message), line: (error.loc ?? error.start)?.line } });
+  }
+}
+answer({ mutants: lists.flat() });

@@ -1,6 +1,8 @@
 // The reporter of a run that we start: the shim, behind a filter that keeps only the selected mutants.
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { startReporter } from '../index.mjs';
+import { castIgnorer } from './casts.mjs';
 import { endWithPython, job } from './job.mjs';
 
 export { strykerValidationSchema } from '../index.mjs';
@@ -19,15 +21,20 @@ function keepSelected(plans) {
 
 function factory(options, project, log) {
   endWithPython('SIGTERM'); // Stryker restores `inPlace` files on this signal.
-  const reporter = startReporter(job.reporter, options, project, log);
+  const relay = fileURLToPath(new URL('relay-events.mjs', import.meta.url));
+  const reporter = startReporter([process.execPath, relay, job.events], options, project, log);
   return {
     ...reporter,
     onMutationTestingPlanReady(event) {
-      if (job.selected) keepSelected(event.mutantPlans);
+      keepSelected(event.mutantPlans);
       reporter.onMutationTestingPlanReady(event);
     },
+    onMutationTestReportReady: ({ testFiles }) => reporter.onMutationTestReportReady({ testFiles, files: {} }),
   };
 }
 factory.inject = ['options', 'project', 'logger'];
 
-export const strykerPlugins = [{ kind: 'Reporter', name: 'agent-run', factory }];
+export const strykerPlugins = [
+  { kind: 'Reporter', name: 'agent-run', factory },
+  { kind: 'Ignore', name: 'agent-casts', value: castIgnorer },
+];

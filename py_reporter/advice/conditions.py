@@ -7,12 +7,12 @@ from py_reporter.advice.site import Site, bare
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "===": "!==", "!==": "==="}
 
 
-def being(site: Site, node: Node | None, truth: bool) -> str:
+def describe_state(site: Site, node: Node | None, truth: bool) -> str:
     """A state of affairs, to follow "make" or "with": `total <= 100`, `items.length falsy`."""
     node = bare(node or site.node)
     operator = site.operator(node)
     if node.type == "unary_expression" and operator == "!":
-        return being(site, site.child("argument", node), not truth)
+        return describe_state(site, site.child("argument", node), not truth)
     if node.type == "binary_expression" and operator in OPPOSITES:
         return f"{site.part('left', node)} {operator if truth else OPPOSITES[operator]} {site.part('right', node)}"
     if operator in ("&&", "||") and site.quote(node).endswith("…"):
@@ -21,20 +21,20 @@ def being(site: Site, node: Node | None, truth: bool) -> str:
     return f"{site.quote(node)} {words[truth]}"
 
 
-def deciding(site: Site) -> str:
+def other_operand_state(site: Site) -> str:
     """What the other operand of && or || must be, for this one to decide."""
     holder = next(iter(site.holders()), None)
     operator = site.operator(holder) if holder and holder.type == "binary_expression" else ""
     if holder is None or operator not in ("&&", "||"):
         return ""
     other = site.child("right" if site.is_in("left", holder) else "left", holder)
-    state = being(site, other, operator == "&&").replace(
+    state = describe_state(site, other, operator == "&&").replace(
         " of it ", " before it " if site.is_in("right", holder) else " after it "
     )
     return f" with {state}"
 
 
-def way_in(site: Site) -> str | None:
+def input_that_reaches(site: Site) -> str | None:
     """The input that makes uncovered code run, from the branch that it is in."""
     holders = site.holders()
     if holders and holders[-1].type in ("return_statement", "throw_statement"):  # As in `if (!data) return false`.
@@ -44,9 +44,9 @@ def way_in(site: Site) -> str | None:
     for holder in holders:
         condition = site.child("condition", holder)
         if holder.type == "else_clause" and holder.parent:
-            return f"make {being(site, site.child('condition', holder.parent), False)}"
+            return f"make {describe_state(site, site.child('condition', holder.parent), False)}"
         if condition and holder.type != "do_statement" and not site.is_in("condition", holder):
-            return f"make {being(site, condition, not site.is_in('alternative', holder))}"
+            return f"make {describe_state(site, condition, not site.is_in('alternative', holder))}"
         if holder.type == "catch_clause":
             return "make the try block throw"
         if holder.type == "for_in_statement" and site.is_in("body", holder):
@@ -55,7 +55,7 @@ def way_in(site: Site) -> str | None:
             if site.operator(holder) == "??":
                 return f"make {site.part('left', holder)} nullish"
             if site.operator(holder) in ("&&", "||"):
-                return f"make {being(site, site.child('left', holder), site.operator(holder) == '&&')}"
+                return f"make {describe_state(site, site.child('left', holder), site.operator(holder) == '&&')}"
         if left_out := _defaulted(site, holder):
             return f"omit {left_out}"
     return None

@@ -5,12 +5,12 @@ import textwrap
 from tree_sitter import Node
 
 from py_reporter.advice.tasks import Describer, Entry, TaskList
-from py_reporter.jsonl.document import Report
-from py_reporter.jsonl.lines import Mutant, Record
-from py_reporter.project import Project
+from py_reporter.project.project import Project
+from py_reporter.report.lines import MutantLine, Record
+from py_reporter.report.report import Report
 from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.source.symbols import Symbol
-from py_reporter.source.syntax import Syntax, descendants, lineage, parts
+from py_reporter.source.syntax import Syntax, descendants, parts, with_ancestors
 from py_reporter.source.text import decode_source
 
 _MAX_BODY_LINES = 120
@@ -20,11 +20,15 @@ _MAX_LINE_CHARACTERS = 400
 
 
 class Excerpt(Record):
+    """Some lines of a file."""
+
     line: int
     text: str
 
 
 class Detail(Record, kw_only=True):
+    """One mutant, with the code and the test that its own test can follow."""
+
     file: str
     function: str | None = None
     mutant: Entry
@@ -47,14 +51,14 @@ def _excerpt(text: str, first: int, last: int) -> Excerpt:
     return Excerpt(first, textwrap.dedent("\n".join(rows)))
 
 
-def _body(describer: Describer, mutant: Mutant, symbol: Symbol | None) -> Excerpt | None:
+def _body(describer: Describer, mutant: MutantLine, symbol: Symbol | None) -> Excerpt | None:
     copies = describer.sources.of(mutant)
     if copies is None:
         return None
     first, last = mutant.git_lines
     top, bottom = max(1, first - _LINES_AROUND), last + _LINES_AROUND
     if placed := describer.placed(mutant):
-        nodes = list(lineage(placed[0].node_around(*placed[1])))
+        nodes = list(with_ancestors(placed[0].node_around(*placed[1])))
         whole = symbol.declaration if symbol else nodes[max(0, len(nodes) - 2)]
         if whole.parent:
             top, bottom = whole.start_point.row + 1, whole.end_point.row + 1
@@ -88,7 +92,7 @@ def _shortened(syntax: Syntax, node: Node) -> Excerpt:
 
 def _set_up(syntax: Syntax, test: Node) -> str | None:
     """The hooks that run before a test, which make what it uses without declaring."""
-    statements = (statement for block in reversed(list(lineage(test))) for statement in parts(block))
+    statements = (statement for block in reversed(list(with_ancestors(test))) for statement in parts(block))
     hooks = [s for s in statements if s.type == "expression_statement" and syntax.source(s).startswith("before")]
     return "\n".join(_shortened(syntax, hook).text for hook in hooks) or None
 
@@ -103,7 +107,7 @@ def _imports(syntax: Syntax) -> str | None:
     return "\n".join(statements).replace("\r", "") or None
 
 
-def detail_of(report: Report, project: Project, mutant: Mutant, open_mutants: list[Mutant]) -> Detail:
+def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants: list[MutantLine]) -> Detail:
     tasks = TaskList(report, project, [m for m in open_mutants if m is not mutant and m.file == mutant.file])
     symbols = list(tasks.describer.symbols(mutant))
     function = symbols[0].name if symbols else None

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from py_reporter.advice.conditions import OPPOSITES, being, deciding, way_in
+from py_reporter.advice.conditions import OPPOSITES, describe_state, input_that_reaches, other_operand_state
 from py_reporter.advice.regex_hints import regex_hint
 from py_reporter.advice.site import Site, bare
 from py_reporter.source.syntax import descendants, parts
-from py_reporter.source.text import one_line
+from py_reporter.system.text import one_line
 
 _LITERALS = ("number", "string", "null", "undefined", "unary_expression")
 _METHOD_INPUTS = {
@@ -41,11 +41,11 @@ def _equality(site: Site) -> str | None:
     if old not in OPPOSITES:
         return None
     if new == OPPOSITES[old]:
-        context = deciding(site)
-        return f"assert what follows from {being(site, None, True)}, and from the opposite{context and ','}{context}"
+        context = other_operand_state(site)
+        return f"assert what follows from {describe_state(site, None, True)}, and from the opposite{context and ','}{context}"
     if (node := site.child("left")) and node.type in _LITERALS:
         left, right = right, left
-    return f"test {left} at exactly {right}{deciding(site)}"
+    return f"test {left} at exactly {right}{other_operand_state(site)}"
 
 
 def _conditional(site: Site) -> str | None:
@@ -59,14 +59,14 @@ def _conditional(site: Site) -> str | None:
     fallback = site.child("right") if site.operator() in ("||", "??") else None
     if fallback and fallback.type in ("string", "template_string", "number", "array", "object"):
         return f"assert the exact {_destination(site) or 'value'}, with {site.part('left')} set and unset"
-    return f"make {being(site, None, site.replacement == 'false')}{deciding(site)}"
+    return f"make {describe_state(site, None, site.replacement == 'false')}{other_operand_state(site)}"
 
 
 def _logical(site: Site) -> str | None:
     left, right = site.part("left"), site.part("right")
     if site.operator() == "??":
         return f"assert the result with {left} nullish, and with it set"
-    return f"make exactly one of {left}, {right} true{deciding(site)}" if left and right else None
+    return f"make exactly one of {left}, {right} true{other_operand_state(site)}" if left and right else None
 
 
 def _operands(site: Site, operator: str) -> str | None:
@@ -137,7 +137,7 @@ def _destination(site: Site) -> str | None:
 
 def _value(site: Site, claim: str) -> str:
     """For a literal: the branch that uses it, and what to assert of it."""
-    return _joined(way_in(site), f"assert {_destination(site) or 'it'} {claim}") or ""
+    return _joined(input_that_reaches(site), f"assert {_destination(site) or 'it'} {claim}") or ""
 
 
 def _compared_with(site: Site) -> str | None:
@@ -227,7 +227,7 @@ def _doing(site: Site, expression: Node) -> str:
 
 
 def _block(site: Site) -> str | None:
-    return _joined(way_in(site), _effect(site, parts(site.node)))
+    return _joined(input_that_reaches(site), _effect(site, parts(site.node)))
 
 
 def _call(site: Site) -> str | None:
@@ -294,5 +294,5 @@ def hint_for(site: Site, mutator: str, uncovered: bool) -> str | None:
     if derive is None and site.node.type == "unary_expression" and site.operator() == "!":
         derive = _boolean
     hint = derive(site) if derive else None
-    reach = way_in(site) if uncovered else None
+    reach = input_that_reaches(site) if uncovered else None
     return hint if not reach or (hint and hint.startswith(reach)) else _joined(reach, hint)

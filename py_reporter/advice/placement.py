@@ -6,15 +6,17 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from py_reporter.jsonl.document import Report
-from py_reporter.jsonl.lines import Mutant
-from py_reporter.project import Project
+from py_reporter.project.project import Project
+from py_reporter.project.test_names import TestsByName, looks_like_test
+from py_reporter.project.tree import Tree
+from py_reporter.report.lines import MutantLine
+from py_reporter.report.report import Report
 from py_reporter.source.markup import MARKUP_SUFFIXES, SCRIPT_SUFFIXES
-from py_reporter.testfiles import TestsByName, looks_like_test
-from py_reporter.walk import Tree
 
 
 class TestChoice:
+    """A chooser of test files for a report's source files."""
+
     def __init__(self, report: Report, project: Project) -> None:
         self._report = report
         self._project = project
@@ -28,7 +30,7 @@ class TestChoice:
         """A narrowed run knows only the tests that import its files."""
         if not any(self._project.read(file) is not None for file in self._report.scopes):
             return []
-        files = Tree(self._project.root, self._project.written_options or {}).files
+        files = Tree(self._project.config).files
         return [f for f in files if f.endswith(SCRIPT_SUFFIXES) and looks_like_test(f) and f not in self._report.scopes]
 
     @cached_property
@@ -39,7 +41,7 @@ class TestChoice:
     def _sources_by_name(self) -> TestsByName:
         return TestsByName(self._report.scopes)
 
-    def for_source(self, file: str, mutants: Sequence[Mutant]) -> tuple[str | None, bool]:
+    def for_source(self, file: str, mutants: Sequence[MutantLine]) -> tuple[str | None, bool]:
         """The test file, and whether it exists. One named like the source beats the one that covers most."""
         covering: Counter[str] = Counter()
         for mutant in self._report.mutants_by_file.get(file, mutants):

@@ -2,7 +2,7 @@
 
 import re
 
-from py_reporter.jsonl.lines import Mutant
+from py_reporter.report.lines import MutantLine
 
 LOGIC, VALUE, COSMETIC = 2, 1, 0
 _LITERALS = ("StringLiteral", "ArrayDeclaration", "ObjectLiteral")
@@ -11,7 +11,7 @@ _INSIDE_LOG_CALL = re.compile(rf"\b(?:{_LOG_CALL})[^;]*$")
 _ONLY_LOGS = re.compile(rf"\{{?\s*(?:(?:{_LOG_CALL})[^;\n]*;?\s*)+\}}?")
 
 
-def rank_of(mutant: Mutant) -> int:
+def rank_of(mutant: MutantLine) -> int:
     literal = mutant.mutator_name in _LITERALS or "string" in mutant.mutator_name.lower()
     patch = mutant.patch or ""
     if not literal and not any(word in patch for word in ("console", "log", "debug", "warn", "trace")):

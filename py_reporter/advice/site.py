@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from py_reporter.jsonl.lines import Mutant
-from py_reporter.source.syntax import Syntax, lineage, parts
-from py_reporter.source.text import one_line
+from py_reporter.report.lines import MutantLine
+from py_reporter.source.syntax import Syntax, parts, with_ancestors
+from py_reporter.system.text import one_line
 
 _QUOTED_WIDTH = 36
 _FUNCTION_BODIES = ("statement_block", "arrow_function", "class_body")
@@ -14,13 +14,15 @@ _FUNCTION_BODIES = ("statement_block", "arrow_function", "class_body")
 
 @dataclass
 class Site:
+    """A mutant's code in a syntax tree."""
+
     syntax: Syntax
     node: Node
     replacement: str
     in_file: bool  # Only then does the node have its real surroundings.
 
     @classmethod
-    def of(cls, mutant: Mutant, placed: tuple[Syntax, tuple[int, int]] | None) -> "Site | None":
+    def of(cls, mutant: MutantLine, placed: tuple[Syntax, tuple[int, int]] | None) -> "Site | None":
         replacement = mutant.replacement or ""
         if placed and (node := placed[0].node_at(*placed[1])):
             return cls(placed[0], node, replacement, True)
@@ -57,7 +59,7 @@ class Site:
     def holders(self) -> list[Node]:
         """What holds the node, innermost first, as far as its statement. Parentheses are left out."""
         found = []
-        for outer in lineage(self.node.parent) if self.in_file else ():
+        for outer in with_ancestors(self.node.parent) if self.in_file else ():
             if outer.type != "parenthesized_expression":
                 found.append(outer)
             if outer.type in _FUNCTION_BODIES or outer.type.endswith(("_statement", "_declaration")):

@@ -7,14 +7,16 @@ from py_reporter.advice.hints import hint_for
 from py_reporter.advice.placement import TestChoice
 from py_reporter.advice.ranking import COSMETIC, LOGIC, VALUE, rank_of
 from py_reporter.advice.site import Site
-from py_reporter.jsonl.document import Report
-from py_reporter.jsonl.lines import Mutant, NoCoverage, Record
-from py_reporter.jsonl.sources import MeasuredSources
-from py_reporter.project import Project
-from py_reporter.report.builder import MutatedFile, position_order
+from py_reporter.model import Position
+from py_reporter.project.project import Project
+from py_reporter.report.lines import MutantLine, NoCoverage, Record
+from py_reporter.report.report import Report
+from py_reporter.source.edits import MutatedFile
 from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.source.symbols import Symbol, enclosing_symbols
 from py_reporter.source.syntax import Syntax
+from py_reporter.source.text import utf16_order
+from py_reporter.tracking.sources import MeasuredSources
 
 _CHANGE_WIDTH = 40
 
@@ -35,6 +37,8 @@ class Entry(Record):
 
 
 class Task(Record, kw_only=True):
+    """The open mutants of one function, and the test file for them."""
+
     file: str
     function: str | None = None
     test_file: str | None = None
@@ -44,13 +48,13 @@ class Task(Record, kw_only=True):
 
 
 class Describer:
-    """Says what it can about a mutant: more if the source on disk is still the one that was measured."""
+    """A describer of mutants, which says more if the source on disk is still the one that was measured."""
 
     def __init__(self, report: Report, project: Project) -> None:
         self.sources = MeasuredSources(report, project)
         self._files: dict[str, MutatedFile] = {}
 
-    def placed(self, mutant: Mutant) -> tuple[Syntax, tuple[int, int]] | None:
+    def placed(self, mutant: MutantLine) -> tuple[Syntax, tuple[int, int]] | None:
         copies = self.sources.of(mutant)
         if copies is None or not mutant.file.endswith(SCRIPT_SUFFIXES):
             return None
@@ -58,23 +62,26 @@ class Describer:
             self._files[mutant.file] = MutatedFile(copies.source)
         return copies.syntax, self._files[mutant.file].span(mutant.location)
 
-    def symbols(self, mutant: Mutant) -> Iterator[Symbol]:
+    def symbols(self, mutant: MutantLine) -> Iterator[Symbol]:
         placed = self.placed(mutant)
         return enclosing_symbols(placed[0], *placed[1]) if placed else iter(())
 
-    def entry(self, mutant: Mutant) -> Entry:
+    def entry(self, mutant: MutantLine) -> Entry:
         site = Site.of(mutant, self.placed(mutant))
         hint = hint_for(site, mutant.mutator_name, isinstance(mutant, NoCoverage)) if site else None
-        return Entry(mutant.id, mutant.git_lines[0], mutant.kind, mutant.change_within(_CHANGE_WIDTH), hint)
+        return Entry(str(mutant.id), mutant.git_lines[0], mutant.kind, mutant.change_within(_CHANGE_WIDTH), hint)
 
 
-def _with_blocks_folded(mutants: Sequence[Mutant]) -> list[list[Mutant]]:
+def _outermost_first(mutant: MutantLine) -> tuple[Position, int, int, str, str]:
+    start, end = mutant.location.start, mutant.location.end
+    return start, -end.line, -end.column, mutant.mutator_name, utf16_order(mutant.replacement or "")
+
+
+def _with_blocks_folded(mutants: Sequence[MutantLine]) -> list[list[MutantLine]]:
     """Each uncovered block with all that is inside it, and every other mutant alone."""
-    groups: list[list[Mutant]] = []
-    block: list[Mutant] = []
-    for mutant in sorted(
-        mutants, key=lambda m: (m.location.start, -m.location.end.line, -m.location.end.column, position_order(m))
-    ):
+    groups: list[list[MutantLine]] = []
+    block: list[MutantLine] = []
+    for mutant in sorted(mutants, key=_outermost_first):
         if not isinstance(mutant, NoCoverage):
             groups.append([mutant])
         elif block and mutant.location.end <= block[0].location.end and mutant.location != block[0].location:
@@ -87,12 +94,14 @@ def _with_blocks_folded(mutants: Sequence[Mutant]) -> list[list[Mutant]]:
 
 
 class TaskList:
-    def __init__(self, report: Report, project: Project, mutants: Sequence[Mutant]) -> None:
+    """The open mutants of a report, as tasks."""
+
+    def __init__(self, report: Report, project: Project, mutants: Sequence[MutantLine]) -> None:
         self._project = project
         self.describer = Describer(report, project)
         self.tests = TestChoice(report, project)
         self.total = len(mutants)
-        self._by_file: dict[str, list[Mutant]] = defaultdict(list)
+        self._by_file: dict[str, list[MutantLine]] = defaultdict(list)
         for mutant in mutants:
             self._by_file[mutant.file].append(mutant)
         self._tasks: dict[str, list[tuple[int, Task]]] = {}
@@ -111,7 +120,7 @@ class TaskList:
         by_function: dict[tuple[str | None, int], list[tuple[int, Entry]]] = defaultdict(list)
         for first, *inner in _with_blocks_folded(self._by_file[file]):
             entry, symbol = self.describer.entry(first), next(self.describer.symbols(first), None)
-            entry.inner_keys = [mutant.id for mutant in inner] or None
+            entry.inner_keys = [str(mutant.id) for mutant in inner] or None
             place = (symbol.name, symbol.node.start_byte) if symbol else (None, 0)
             by_function[place].append((max(map(rank_of, (first, *inner))), entry))
         ranked = []

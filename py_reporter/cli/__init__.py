@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from py_reporter.protocol import PROTOCOL
+from py_reporter.system.protocol import PROTOCOL
 
 
 def main() -> None:

@@ -1,10 +1,10 @@
 import click
 
-from py_reporter.api.advising import accept
 from py_reporter.cli import options
 from py_reporter.cli.output import say, show
+from py_reporter.commands.accept import accept
 from py_reporter.formats.outcomes import render_accepted
-from py_reporter.jsonl.accepted import ACCEPTED_FILE
+from py_reporter.project.project import ACCEPTED_FILE
 
 
 @click.command("accept")

@@ -1,14 +1,12 @@
-import os
-
 import click
 
-from py_reporter.api.commenting import comment
 from py_reporter.cli import options
 from py_reporter.cli.output import say
+from py_reporter.commands.comment import comment
 
 
 @click.command("comment")
-@options.report_argument
+@options.report_file
 @options.since
 @options.baseline
 @options.min_score
@@ -22,4 +20,4 @@ def command(file: str | None, since: str | None, baseline: str | None, min_score
       stryker-agent-reporter comment --since origin/main
     """
 
-    comment(file, since, baseline, min_score, os.environ, say)
+    comment(file, since, baseline, min_score, say)

@@ -1,7 +1,7 @@
 import click
 
-from py_reporter.api.reports import converted
 from py_reporter.cli.output import emit
+from py_reporter.commands.convert import converted
 
 
 @click.command("convert")

@@ -1,7 +1,7 @@
 import click
 
 from py_reporter.cli.output import show
-from py_reporter.demo import run_demo
+from py_reporter.commands.demo import run_demo
 
 
 @click.command("demo")

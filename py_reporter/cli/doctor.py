@@ -4,9 +4,9 @@ from py_reporter.cli import options
 from py_reporter.cli.output import emit, show
 from py_reporter.errors import ExitCode
 from py_reporter.formats.inert import inert
-from py_reporter.jsonl.lines import encode
-from py_reporter.project import Project
-from py_reporter.stryker.doctor import examine
+from py_reporter.project.project import Project
+from py_reporter.report.lines import encode
+from py_reporter.setup.doctor import examine
 
 
 @click.command("doctor")

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from py_reporter.api.gating import gate
 from py_reporter.cli import options
 from py_reporter.cli.output import say, show
-from py_reporter.formats import GATE_FORMATS
+from py_reporter.commands.gate import gate
+from py_reporter.formats.gate import GATE_FORMATS
 
 
 @click.command("gate")
-@options.report_argument
+@options.report_file
 @options.since
 @options.baseline
 @options.min_score
@@ -28,12 +28,12 @@ def command(file: str | None, since: str | None, baseline: str | None, min_score
     verdict = gate(file, since=since, baseline=baseline, min_score=min_score)
     for note in verdict.notes:
         say(f"note: {note}")
-    module = import_module(f"py_reporter.formats.{style}")
+    module = import_module(f"py_reporter.formats.gate.{style}")
     show(module.render(verdict))
     if style == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         module.append_summary(verdict, Path(summary))
     if style != "text":
-        from py_reporter.formats.text import doubt_rows
+        from py_reporter.formats.gate.text import doubt_rows
 
-        say("\n".join([*doubt_rows(verdict), f"{verdict.outcome}: {verdict.reason}"]))
+        say("\n".join([*doubt_rows(verdict), f"{verdict.label}: {verdict.reason}"]))
     return verdict.exit_code

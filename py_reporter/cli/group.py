@@ -11,13 +11,15 @@ import click
 
 from py_reporter.cli.output import say
 from py_reporter.errors import ExitCode, ReporterError
-from py_reporter.resources import COMMAND
+from py_reporter.system.resources import COMMAND
 
 COMMANDS = "init doctor demo run convert merge survivors query verify accept gate comment validate mcp".split()
 _HIDDEN = ["reporter"]
 
 
 class _LazyGroup(click.Group):
+    """A group that imports a command only when it is called."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
 

@@ -3,9 +3,10 @@ import difflib
 import click
 
 from py_reporter.cli.output import say, show
-from py_reporter.project import Project, partial_path
-from py_reporter.stryker.init import executable_problem, missing_packages, plan_init, report_of
-from py_reporter.stryker.node import uses_plug_and_play
+from py_reporter.project.config import partial_path
+from py_reporter.project.project import Project
+from py_reporter.setup.init import config_of, executable_problem, missing_packages, plan_init
+from py_reporter.system.packages import uses_plug_and_play
 
 
 @click.command("init")
@@ -38,7 +39,9 @@ def command(dry_run: bool) -> None:
         say(f"warning: {problem}")
     if dry_run:
         return
-    if missing := missing_packages(project.root, (Project().written_options or {}).get("testRunner")):
+    if missing := missing_packages(project.root, Project().config.test_runner):
         say(f"next: npm install --save-dev {' '.join(missing)}")
     launcher = "yarn" if uses_plug_and_play(project.root) else "npx"
-    say(f"next: {launcher} stryker run, and watch with tail -f {project.shown(partial_path(report_of(project)))}")
+    say(
+        f"next: {launcher} stryker run, and watch with tail -f {project.shown(partial_path(config_of(project).report))}"
+    )

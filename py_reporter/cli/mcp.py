@@ -4,7 +4,7 @@ from importlib.util import find_spec
 import click
 
 from py_reporter.errors import InputError
-from py_reporter.resources import COMMAND
+from py_reporter.system.resources import COMMAND
 
 
 @click.command("mcp")
@@ -19,7 +19,7 @@ def command() -> None:
     """
     if find_spec("mcp") is None:
         raise InputError(f"the MCP SDK is missing. Install {COMMAND} again with its extra: pip install '.[mcp]'.")
-    from py_reporter.mcp_server import server
+    from py_reporter.cli.mcp_server import server
 
     gc.enable()
     server.run()

@@ -1,7 +1,7 @@
 import click
 
-from py_reporter.api.reports import merge
 from py_reporter.cli.output import emit
+from py_reporter.commands.merge import merge
 
 
 @click.command("merge")

@@ -2,7 +2,7 @@
 
 import click
 
-report_argument = click.argument("file", required=False)
+report_file = click.argument("file", required=False)
 report_option = click.option("--report", metavar="FILE", help="An agent.jsonl or a saved report, if not the default.")
 since = click.option("--since", metavar="REF", help="Only mutants on lines changed since the merge base with REF.")
 baseline = click.option("--baseline", metavar="FILE", help="An earlier report; fail only on what is new.")

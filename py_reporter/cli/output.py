@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import click
 
 from py_reporter.formats.inert import inert
-from py_reporter.resources import COMMAND
+from py_reporter.system.resources import COMMAND
 
 
 def say(message: str) -> None:

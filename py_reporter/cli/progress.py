@@ -7,13 +7,16 @@ from typing import Any
 import click
 
 from py_reporter.cli.output import say
+from py_reporter.engine.recorder import Progress
 from py_reporter.formats.inert import inert
-from py_reporter.report.events import Progress
+from py_reporter.model import Meaning, Status
 
 _PLAIN_REPORTS = 4
 
 
 class ProgressDisplay(ExitStack):
+    """A listener that shows how far a run is."""
+
     def __init__(self) -> None:
         super().__init__()
         self._bar: Any = None
@@ -23,10 +26,10 @@ class ProgressDisplay(ExitStack):
     def __call__(self, progress: Progress | None) -> None:
         if self._waiting:
             self._waiting = False
-            say("Stryker is running the tests unmutated")
+            say("running the tests unmutated")
         if progress is None:
             return
-        self._undetected += progress.status in ("Survived", "NoCoverage")
+        self._undetected += progress.result.status.meaning is Meaning.UNDETECTED
         if sys.stderr.isatty():
             self._draw(progress)
         elif progress.done * _PLAIN_REPORTS // progress.total > (progress.done - 1) * _PLAIN_REPORTS // progress.total:
@@ -35,9 +38,9 @@ class ProgressDisplay(ExitStack):
     def _draw(self, progress: Progress) -> None:
         if self._bar is None:
             self._bar = self.enter_context(click.progressbar(length=progress.total, show_pos=True, file=sys.stderr))
-        if progress.status == "Survived":
-            row = inert(f"survived {progress.id} {progress.file}:{progress.line} {progress.change}")
+        if progress.result.status is Status.SURVIVED and (line := progress.line):
+            row = inert(f"survived {line.id} {line.file}:{line.lines.first} {line.change}")
             click.echo(f"\r\x1b[K{row}", err=True)
-        self._bar.update(1)
+        self._bar.update(progress.done - self._bar.pos)
         if progress.done == progress.total:
             self.close()

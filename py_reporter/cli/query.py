@@ -1,16 +1,16 @@
 import click
 
-from py_reporter.api.reports import report_path
 from py_reporter.cli import options
 from py_reporter.cli.output import emit
-from py_reporter.jsonl.query import Query
-from py_reporter.project import Project
-from py_reporter.report.load import json_lines_of
+from py_reporter.commands.opening import report_path
+from py_reporter.project.project import Project
+from py_reporter.report.opening import json_lines_of
+from py_reporter.report.query import Query
 
 
 @click.command("query")
 @click.argument("jq_filter", metavar="FILTER")
-@options.report_argument
+@options.report_file
 @click.option("-r", "--raw-output", "raw", is_flag=True, help="Print strings without quotes.")
 @click.option("--follow", is_flag=True, help="Wait for a run, print its lines as they come, and end with it.")
 def command(jq_filter: str, file: str | None, raw: bool, follow: bool) -> None:

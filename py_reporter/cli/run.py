@@ -3,12 +3,14 @@ from typing import Any
 
 import click
 
-from py_reporter.api.running import RunRequest, prepare, run
 from py_reporter.cli import options
 from py_reporter.cli.output import say, show
 from py_reporter.cli.progress import ProgressDisplay
-from py_reporter.formats import selection, text
-from py_reporter.stryker.selection import MUTATOR_FAMILIES
+from py_reporter.commands.run import RunRequest, run, selection_for
+from py_reporter.engine.selection import MUTATOR_FAMILIES
+from py_reporter.engine.testing import DIRECT, STRYKER
+from py_reporter.formats import selection
+from py_reporter.formats.gate import text
 
 
 def _shard(_context: click.Context, _option: click.Parameter, value: str | None) -> tuple[int, int] | None:
@@ -40,13 +42,19 @@ def _names(_context: click.Context, _option: click.Parameter, lists: tuple[str, 
     callback=_names,
     help=f"Only these mutators or families: {', '.join(MUTATOR_FAMILIES)}.",
 )
-@click.option("--stale", is_flag=True, help="Only what the report no longer vouches for.")
+@click.option("--stale", is_flag=True, help="Only the mutants that have no valid result.")
 @click.option("--shard", metavar="I/N", callback=_shard, help="Only the I-th of N parts.")
 @click.option("--max-mutants", metavar="N", type=click.IntRange(0), help="Refuse a larger job.")
+@click.option(
+    "--engine",
+    type=click.Choice([DIRECT, STRYKER]),
+    default=DIRECT,
+    help="Who tests the mutants. By default, Stryker gets only what the direct engine cannot decide.",
+)
 @click.option("--dry-run", is_flag=True, help="Print the selection and stop.")
 @click.argument("stryker_arguments", metavar="[-- STRYKER ARGS]", nargs=-1)
 def command(dry_run: bool, **settings: Any) -> int:
-    """Run Stryker on what matters, and judge it.
+    """Test the mutants that matter, and judge them.
 
     Selectors narrow each other. A narrowed run updates the report and keeps its other results.
 
@@ -56,7 +64,7 @@ def command(dry_run: bool, **settings: Any) -> int:
     """
     request = RunRequest(**settings)
     if dry_run:
-        show(selection.render(prepare(request).selection(request.max_mutants)))
+        show(selection.render(selection_for(request)))
         return 0
     with ProgressDisplay() as display:
         verdict = run(request, listener=display, say=say)

@@ -1,13 +1,15 @@
+from typing import Any
+
 import click
 
-from py_reporter.api.advising import mutant_detail, survivors
 from py_reporter.cli import options
 from py_reporter.cli.output import show
+from py_reporter.commands.survivors import mutant_detail, survivors
 from py_reporter.formats import tasks
 
 
 @click.command("survivors")
-@options.report_argument
+@options.report_file
 @click.option("--key", metavar="KEY", help="Show all that it takes to write this mutant's test.")
 @options.since
 @options.files
@@ -18,9 +20,7 @@ from py_reporter.formats import tasks
     help=f"Cut the list at about N tokens; 0 for all.  [default: {tasks.DEFAULT_MAX_TOKENS}; all for json]",
 )
 @click.option("--format", "style", type=click.Choice(["text", "json", "prompt"]), default="text", show_default=True)
-def command(
-    file: str | None, key: str | None, since: str | None, files: tuple[str, ...], max_tokens: int | None, style: str
-) -> None:
+def command(file: str | None, key: str | None, max_tokens: int | None, style: str, **narrowing: Any) -> None:
     """List what is left to do, best first.
 
     \b
@@ -30,4 +30,4 @@ def command(
     if key is not None:
         show(tasks.render_detail(mutant_detail(key, file), style))
     else:
-        show(tasks.render(survivors(file, since=since, files=files), style, max_tokens))
+        show(tasks.render(survivors(file, **narrowing), style, max_tokens))

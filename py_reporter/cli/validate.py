@@ -1,16 +1,16 @@
 import click
 
-from py_reporter.api.reports import report_path
 from py_reporter.cli import options
 from py_reporter.cli.output import say
+from py_reporter.commands.opening import report_path
 from py_reporter.errors import InputError, NotMeasuredError
-from py_reporter.jsonl.validation import faults
-from py_reporter.project import Project
-from py_reporter.report.load import json_lines_of
+from py_reporter.project.project import Project
+from py_reporter.report.opening import json_lines_of
+from py_reporter.report.validation import faults
 
 
 @click.command("validate")
-@options.report_argument
+@options.report_file
 def command(file: str | None) -> None:
     """Check a file against the format's schema.
 

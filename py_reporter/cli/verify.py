@@ -1,10 +1,10 @@
 import click
 
-from py_reporter.api.verifying import verify
 from py_reporter.cli import options
 from py_reporter.cli.output import emit, say, show
+from py_reporter.commands.verify import verify
 from py_reporter.formats import outcomes
-from py_reporter.jsonl.lines import encode
+from py_reporter.report.lines import encode
 
 
 @click.command("verify")

@@ -3,28 +3,28 @@
 from collections.abc import Iterable
 
 from py_reporter.formats.inert import inert
-from py_reporter.jsonl.accepted import Accepted
-from py_reporter.source.text import one_line
-from py_reporter.stryker.outcome import Outcome
+from py_reporter.model import Status
+from py_reporter.report.lines import Outcome
+from py_reporter.system.text import one_line
+from py_reporter.tracking.accepted import Accepted
 
 _WORDS = {
-    "killed": "killed",
-    "timeout": "killed by a timeout",
-    "survived": "still alive",
-    "noCoverage": "still alive: no test reaches it",
-    "broken": "broken test, which fails without the mutant",
-    "gone": "gone",
-    "silenced": "silenced",
-    "unmeasured": "could not tell",
+    Status.TIMEOUT.verdict: "killed by a timeout",
+    Status.SURVIVED.verdict: "still alive",
+    Status.NO_COVERAGE.verdict: "still alive: no test reaches it",
+    Status.PENDING.verdict: "could not tell",
+    Outcome.BROKEN: "broken test, which fails without the mutant",
 }
 
 
 def _row(outcome: Outcome) -> str:
     place = outcome.file if outcome.line is None else f"{outcome.file}:{outcome.line}"
-    test = " > ".join(filter(None, (outcome.test_file, outcome.test and one_line(outcome.test, 200))))
-    by = f"{' by' if outcome.verdict == 'killed' else ':'} {test}" if test else ""
-    message = f": {one_line(outcome.message, 400)}" if outcome.message else ""
-    return inert(f"{outcome.key} {place} {_WORDS[outcome.verdict]}{by}{message}")
+    row = f"{outcome.key} {place} {_WORDS.get(outcome.verdict, outcome.verdict)}"
+    if test := " > ".join(filter(None, (outcome.test_file, outcome.test and one_line(outcome.test, 200)))):
+        row += f" by {test}" if outcome.verdict == Status.KILLED.verdict else f": {test}"
+    if outcome.message:
+        row += f": {one_line(outcome.message, 400)}"
+    return inert(row)
 
 
 def render(outcomes: Iterable[Outcome]) -> str:

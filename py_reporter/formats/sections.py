@@ -4,26 +4,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from py_reporter.gating.verdict import Gap, Verdict
-from py_reporter.jsonl.lines import Mutant
+from py_reporter.report.lines import MutantLine
 
 
 @dataclass
 class Entry:
+    """One row of a list of mutants."""
+
     place: str
     key: str
     change: str
     remark: str = ""
 
 
-def entry_of(verdict: Verdict, mutant: Mutant, remark: str = "") -> Entry:
-    return Entry(f"{verdict.path(mutant.file)}:{mutant.git_lines[0]}", mutant.id, mutant.change, remark)
+def entry_of(verdict: Verdict, mutant: MutantLine, remark: str = "") -> Entry:
+    return Entry(f"{verdict.path(mutant.file)}:{mutant.git_lines[0]}", str(mutant.id), mutant.change, remark)
 
 
 def gap_entry(verdict: Verdict, gap: Gap) -> Entry:
     return entry_of(verdict, gap.mutant, "; ".join(filter(None, (gap.state, gap.history))))
 
 
-def hunk_rows(mutant: Mutant) -> list[str]:
+def hunk_rows(mutant: MutantLine) -> list[str]:
     rows = (mutant.patch or "").split("\n")[3:]
     return [row.removesuffix("\r") for row in rows if row.startswith(("-", "+"))]
 
@@ -37,12 +39,13 @@ def sections(verdict: Verdict) -> Iterator[tuple[str, list[Entry]]]:
             for each in verdict.silenced
         ],
         "Newly accepted": [
-            Entry(verdict.path(entry.file), entry.id, entry.change, entry.reason)
+            Entry(verdict.path(entry.file), str(entry.id), entry.change, entry.reason)
             for entry in verdict.newly_accepted
             if entry.id not in silenced
         ],
         "Accepted entries that match nothing": [
-            Entry(verdict.path(entry.file), entry.id, entry.change, entry.reason) for entry in verdict.unused_accepted
+            Entry(verdict.path(entry.file), str(entry.id), entry.change, entry.reason)
+            for entry in verdict.unused_accepted
         ],
         "No longer killed, though neither line nor test changed": [gap_entry(verdict, gap) for gap in verdict.drifted],
         "Fixed": [entry_of(verdict, mutant) for mutant in verdict.fixed],

@@ -1,19 +1,19 @@
 """The mutants that a run would test."""
 
+from py_reporter.engine.selection import Selection
 from py_reporter.formats.inert import inert
-from py_reporter.gating.verdict import counted
-from py_reporter.report.builder import MutatedFile
 from py_reporter.source.change import describe_change
-from py_reporter.stryker.selection import Selection
+from py_reporter.system.text import counted
 
 
 def render(selection: Selection) -> str:
     rows = []
-    files = {name: MutatedFile(entry.source) for name, entry in selection.files.items()}
-    targets = [target for target in selection.targets if target.mutant.status != "Ignored"]
-    for target in targets:
-        start, end = files[target.file].span(target.mutant.location)
-        change = describe_change(target.source.text[start:end], target.mutant.replacement or "", 40)
-        rows.append(inert(f"{target.id} {target.file}:{target.git_lines[0]} {target.mutant.mutator_name} {change}"))
-    rows.append(f"{counted(len(targets), 'mutant')} in {counted(len({target.file for target in targets}), 'file')}")
+    mutants = selection.to_test
+    for mutant in mutants:
+        file = selection.files[mutant.id.file].file
+        start, end = file.span(mutant.location)
+        change = describe_change(file.source.text[start:end], mutant.replacement or "", 40)
+        place = f"{mutant.id.file}:{file.source.git_line(mutant.lines.first)}"
+        rows.append(inert(f"{mutant.id} {place} {mutant.mutator} {change}"))
+    rows.append(f"{counted(len(mutants), 'mutant')} in {counted(len({mutant.id.file for mutant in mutants}), 'file')}")
     return "\n".join(rows) + "\n"

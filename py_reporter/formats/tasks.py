@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from py_reporter.advice.detail import Detail, Excerpt
 from py_reporter.advice.tasks import Entry, Task, TaskList
 from py_reporter.formats.inert import inert
-from py_reporter.resources import COMMAND
+from py_reporter.system.resources import COMMAND
 
 DEFAULT_MAX_TOKENS = 4000
 BYTES_PER_TOKEN = 3  # Code and hexadecimal keys take more tokens than prose does.

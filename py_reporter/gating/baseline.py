@@ -1,29 +1,40 @@
 """A report beside an earlier one: what is new, what got worse, and what became of the old gaps."""
 
-from py_reporter.gating.lineage import Lineage
+from msgspec.structs import replace
+
 from py_reporter.gating.verdict import Gap, Verdict
-from py_reporter.git import Changes
-from py_reporter.jsonl.document import Report
-from py_reporter.jsonl.freshness import kills_in_doubt, witnesses_of
-from py_reporter.jsonl.lines import DETECTED, UNDETECTED, Mutant, Timeout, Unverified
-from py_reporter.jsonl.matching import Matcher, Presence
-from py_reporter.jsonl.results import SKIPPED, Result, results_of
-from py_reporter.project import Project
-from py_reporter.testfiles import looks_like_test
+from py_reporter.model import MutantId, Status
+from py_reporter.project.changes import Changes
+from py_reporter.project.project import Project
+from py_reporter.project.test_names import looks_like_test
+from py_reporter.report.lines import OPEN, UNDETECTED, MutantLine, Timeout
+from py_reporter.report.report import Report
+from py_reporter.report.results import StoredResult, results_of
+from py_reporter.tracking.casts import UnmeasuredCasts
+from py_reporter.tracking.lineage import Lineage
+from py_reporter.tracking.matching import Matcher, Presence
+from py_reporter.tracking.staleness import Staleness, killers_of
 
 
 class ResultsById:
+    """A report's results, looked up by id."""
+
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._files: dict[str, dict[str, Result]] = {}
+        self._files: dict[str, dict[MutantId, StoredResult]] = {}
 
-    def of(self, file: str) -> dict[str, Result]:
+    def of(self, file: str) -> dict[MutantId, StoredResult]:
         if file not in self._files:
             self._files[file] = {result.id: result for result in results_of(self._report, file)}
         return self._files[file]
 
+    def get(self, mutant: MutantId) -> StoredResult | None:
+        return self.of(mutant.file).get(mutant)
+
 
 class Comparison:
+    """A report, matched with its baseline."""
+
     def __init__(self, report: Report, baseline: Report, project: Project, changes: Changes | None) -> None:
         self._baseline = baseline
         self._changes = changes
@@ -37,37 +48,40 @@ class Comparison:
         self._pairs = self._matcher.pair(
             current, earlier, former=self._former, surroundings=lambda mutant: mutant.surroundings, through_edits=True
         )
-        self.kills_in_doubt = kills_in_doubt(baseline, project, changes) if changes else {}
+        self.stale_kills = Staleness(baseline, project, changes).kills_behind_changed_tests()
+        self._casts = UnmeasuredCasts(report, baseline, project)
 
-    def _former(self, mutant: Mutant) -> tuple[str, str] | None:
+    def _former(self, mutant: MutantLine) -> MutantId | None:
         if self._lineage and self._changes and mutant.file in self._changes.files:
             then, now = (report.scopes.get(mutant.file) for report in (self._baseline, self._report))
             if not (then and now and then.source_hash == now.source_hash):  # The baseline is from before the change.
                 return self._lineage.former(mutant)
-        return mutant.file, mutant.id
+        return mutant.id
 
-    def earlier(self, mutant: Mutant) -> Mutant | None:
+    def earlier(self, mutant: MutantLine) -> MutantLine | None:
         return self._pairs.of(mutant)
 
-    def gap(self, mutant: Mutant) -> Gap:
-        if isinstance(self.earlier(mutant), (*UNDETECTED, Unverified)):
+    def gap(self, mutant: MutantLine) -> Gap:
+        if isinstance(self.earlier(mutant), OPEN):
             return Gap(mutant, new=False, fails=False)
-        return Gap(mutant, new=True, was_killed_by=self._former_killers(mutant))
-
-    def _former_killers(self, mutant: Mutant) -> list[str] | None:
+        then = self._former_result(mutant)
+        if then is None and self._casts.is_old(mutant):
+            return Gap(mutant, new=False, fails=False)
         # In a file without its summary, a key with no line may just not have been tested yet.
-        if self._baseline.summary is None or (former := self._former(mutant)) is None:
+        if then and then.status.is_detected and self._baseline.summary:
+            return Gap(mutant, new=True, was_killed_by=[killer.file for killer in killers_of(then)])
+        return Gap(mutant, new=True)
+
+    def _former_result(self, mutant: MutantLine) -> StoredResult | None:
+        if (former := self._former(mutant)) is None:
             return None
-        then = self._then.of(former[0]).get(former[1])
+        then = self._then.get(former)
         if then is None and self._lineage and self._changes and mutant.file in self._changes.files:
-            lookalikes = self._lineage.lookalikes(mutant)
-            lost = (
-                (f, key)
-                for f, key in lookalikes
-                if self._matcher.presence_of(self._matcher.file_now(f), key) is Presence.GONE
-            )
-            then = next(filter(None, (self._then.of(file).get(key) for file, key in lost)), None)
-        return [test for test, _ in witnesses_of(then)] if then and then.status in DETECTED else None
+            for old in self._lineage.lookalikes(mutant):
+                is_gone = self._matcher.presence_of(self._matcher.file_now(old.file), old.key) is Presence.GONE
+                if is_gone and (then := self._then.get(old)):
+                    break
+        return then
 
     def test_changed(self, gap: Gap) -> bool:
         """Whether the change touched a test that killed this mutant or, if that is unknown, one that may have."""
@@ -77,25 +91,27 @@ class Comparison:
             return any(map(self._changes.affects, gap.was_killed_by))
         return any(map(looks_like_test, (*self._changes.files, *self._changes.deleted)))
 
-    def in_doubt_now(self, file: str) -> list[Result]:
-        """The results of a file's doubted kills. In a changed file their keys may have shifted, so there, all."""
+    def retested_kills(self, file: str) -> list[StoredResult]:
+        """The results of a file's stale kills. In a changed file their keys may have shifted, so there, all."""
         changed = self._changes is not None and file in self._changes.files
-        return [result for result in self._now.of(file).values() if changed or result.id in self.kills_in_doubt[file]]
+        return [result for result in self._now.of(file).values() if changed or result.id in self.stale_kills[file]]
 
     def unmeasured_kills(self, file: str) -> set[str]:
-        """The tests whose kills in a file are in doubt, if some of those have no result now."""
-        doubted = self.kills_in_doubt[file]
-        unknown = any(self._matcher.presence_of(file, key.partition(".")[0]) is Presence.UNKNOWN for key in doubted)
-        incomplete = unknown or any(not result.measured or result.stale for result in self.in_doubt_now(file))
-        return {test for tests in doubted.values() for test in tests} if incomplete else set()
+        """The tests whose kills in a file are stale, if some of those mutants have no result now."""
+        kills = self.stale_kills[file]
+        unknown = any(self._matcher.presence_of(file, mutant.key) is Presence.UNKNOWN for mutant in kills)
+        untested = any(
+            result.status in (Status.SKIPPED, Status.PENDING) or result.stale for result in self.retested_kills(file)
+        )
+        return {test for tests in kills.values() for test in tests} if unknown or untested else set()
 
     def account_for_old_gaps(self, verdict: Verdict) -> None:
         for old in self._pairs.leftover:
             if not isinstance(old, UNDETECTED):
                 continue
             file = self._matcher.file_now(old.file)
-            now = self._now.of(file).get(old.id) if self._matcher.presence(old) is Presence.LISTED else None
-            if now is None or now.status == SKIPPED:
+            now = self._now.get(replace(old.id, file=file)) if self._matcher.presence(old) is Presence.LISTED else None
+            if now is None or now.status is Status.SKIPPED:
                 verdict.out_of_scope.append(old)
-            elif now.status in DETECTED:
+            elif now.status.is_detected:
                 verdict.fixed.append(old)

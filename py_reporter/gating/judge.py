@@ -1,6 +1,5 @@
 """From a report, and what it is to be held against, to a verdict."""
 
-import posixpath
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -9,34 +8,36 @@ from py_reporter.gating.baseline import Comparison
 from py_reporter.gating.measurement import Measurement
 from py_reporter.gating.review import Review, notes
 from py_reporter.gating.verdict import Doubt, Gap, Verdict
-from py_reporter.git import Changes, changes_since
-from py_reporter.jsonl.accepted import ACCEPTED_FILE, match_accepted
-from py_reporter.jsonl.document import Report
-from py_reporter.jsonl.lines import DETECTED, UNDETECTED, Mutant, Timeout, Unverified
-from py_reporter.jsonl.results import Result, results_of
-from py_reporter.project import Project
-from py_reporter.source.markup import SCRIPT_SUFFIXES
+from py_reporter.model import MutantId, Status
+from py_reporter.project.changes import Changes, changes_since
+from py_reporter.project.project import Project
+from py_reporter.report.lines import UNDETECTED, MutantLine, Timeout, Unverified
+from py_reporter.report.report import Report
+from py_reporter.report.results import StoredResult, results_of
 from py_reporter.source.text import Source, utf16_order
+from py_reporter.tracking.accepted import match_accepted
+from py_reporter.tracking.selectors import Selectors
+from py_reporter.tracking.staleness import Reason
 
 
 @dataclass
 class Criteria:
+    """What a report is held against."""
+
     changes: Changes | None = None
     baseline: Report | None = None
     min_score: Fraction | None = None
     baseline_name: str = ""
-    only: Mapping[str, Collection[str]] | None = None  # By file, the ids of the mutants that a run selected.
+    selection: Mapping[str, Collection[MutantId]] | None = None  # By file, the only mutants to judge.
 
 
 def changes_for(report: Report | None, project: Project, since: str | None) -> Changes | None:
-    if since is None:
-        return None
-    files = report.scopes if report else {}
-    suffixes = {posixpath.splitext(file)[1] or file for file in files}
-    return changes_since(project, since, (*SCRIPT_SUFFIXES, *suffixes, ACCEPTED_FILE), files)
+    return None if since is None else changes_since(project, since, report.scopes if report else ())
 
 
 class Judge:
+    """The maker of one verdict."""
+
     def __init__(self, report: Report, project: Project, criteria: Criteria, here: Project) -> None:
         self._report = report
         self._project = project
@@ -45,8 +46,8 @@ class Judge:
         self._measurement = Measurement(report, project, changes, here)
         self._accepted = match_accepted(report, project, changes)
         self._comparison = Comparison(report, criteria.baseline, project, changes) if criteria.baseline else None
-        self._judged: set[int] = set()
-        self._errors: list[Mutant] = []
+        self._judged: set[MutantId] = set()
+        self._errors: list[MutantLine] = []
         self._verdict = Verdict(
             report,
             project.path_in_repository or (report.run.project_path or "."),
@@ -56,17 +57,12 @@ class Judge:
         )
 
     def verdict(self) -> Verdict:
-        report, verdict, only = self._report, self._verdict, self._criteria.only
+        report, verdict, selection = self._report, self._verdict, self._criteria.selection
         files = {*self._changes.files} if self._changes else {*report.scopes, *report.mutants_by_file}
-        for file in sorted(files if only is None else files & only.keys(), key=utf16_order):
+        for file in sorted(files if selection is None else files & selection.keys(), key=utf16_order):
             self._judge_file(file)
         if self._comparison:
-            self._comparison.account_for_old_gaps(verdict)
-        if self._comparison and self._changes:
-            self._find_weakened(self._comparison)
-            for file in sorted(self._comparison.kills_in_doubt):
-                if only is None or file in only:
-                    self._require_measured(file, self._comparison, self._changes.ref)
+            self._compare(self._comparison)
         self._doubt_the_whole()
         review = Review(report, self._project, self._changes, self._comparison, self._accepted)
         verdict.silenced = list(review.silenced())
@@ -77,44 +73,56 @@ class Judge:
                 gap.fails = gap.was_killed_by is not None or verdict.is_below_score
         return verdict
 
+    def _compare(self, comparison: Comparison) -> None:
+        comparison.account_for_old_gaps(self._verdict)
+        if self._changes is None:
+            return
+        self._find_weakened(comparison)
+        selection = self._criteria.selection
+        for file in sorted(comparison.stale_kills):
+            if selection is None or file in selection:
+                self._require_measured(file, comparison, self._changes.ref)
+
     def _judge_file(self, file: str) -> None:
-        verdict, only = self._verdict, self._criteria.only
+        verdict, selection = self._verdict, self._criteria.selection
         results = judged = results_of(self._report, file)
         if self._changes:
-            verdict.changed_mutable_code |= file in self._report.scopes or bool(self._measurement.selected(file))
+            verdict.changed_mutable_code |= file in self._report.scopes or bool(
+                self._measurement.staleness.selected(file)
+            )
             change, source = self._changes.files[file], self._project.source(file) or Source(file, "")
             judged = [r for r in results if r.lines and change.touches(*map(source.git_line, r.lines))]
             if change.spans and any(result.lines is None for result in results):
                 self._verdict.lacks_lines.append(file)
-        if only is not None:
-            judged = [result for result in judged if result.id in only[file]]
+        if selection is not None:
+            judged = [result for result in judged if result.id in selection[file]]
         verdict.judged += len(judged)
         judged = self._not_accepted(judged)
-        verdict.doubts += self._measurement.doubts(file, results, judged, whole=only is None)
+        verdict.doubts += self._measurement.doubts(file, judged, whole=selection is None)
         # Where the source has moved on, the report's lines are not the changed lines.
-        if not (self._changes and self._measurement.source_changed(file)):
+        if not (self._changes and self._measurement.staleness.of_file(file) is Reason.SOURCE_CHANGED):
             for result in judged:
                 self._count(result)
 
-    def _count(self, result: Result) -> None:
-        verdict, mutant = self._verdict, result.mutant
-        verdict.detected += result.status in DETECTED
+    def _count(self, result: StoredResult) -> None:
+        verdict, mutant = self._verdict, result.line
+        verdict.detected += result.status.is_detected
         if mutant is None:
             return
-        self._judged.add(id(mutant))
+        self._judged.add(result.id)
         if isinstance(mutant, UNDETECTED):
             verdict.gaps.append(self._comparison.gap(mutant) if self._comparison else Gap(mutant))
         elif isinstance(mutant, Unverified):
             verdict.unverified.append(mutant)
         elif isinstance(mutant, Timeout):
             verdict.timeouts.append(mutant)
-        elif result.status == "RuntimeError":
+        elif result.status is Status.RUNTIME_ERROR:
             self._errors.append(mutant)
 
     def _find_weakened(self, comparison: Comparison) -> None:
         """Off the changed lines, a lost kill fails only if its test changed too."""
         for mutant in self._report.mutants:
-            if isinstance(mutant, UNDETECTED) and id(mutant) not in self._judged and not self._accepted.of(mutant):
+            if isinstance(mutant, UNDETECTED) and mutant.id not in self._judged and not self._accepted.of(mutant):
                 gap = comparison.gap(mutant)
                 if gap.was_killed_by is not None:
                     gap.fails = comparison.test_changed(gap)
@@ -123,14 +131,14 @@ class Judge:
     def _require_measured(self, file: str, comparison: Comparison, ref: str) -> None:
         """The baseline's kills in a file whose killing tests changed need fresh results."""
         verdict = self._verdict
-        results = self._not_accepted(result for result in comparison.in_doubt_now(file) if result.measured)
-        verdict.rechecked += sum(result.status in DETECTED for result in results)
-        self._errors += [r.mutant for r in results if r.mutant and r.status == "RuntimeError"]
-        verdict.unverified += [
-            r.mutant for r in results if isinstance(r.mutant, Unverified) and id(r.mutant) not in self._judged
-        ]
-        cure = self._measurement.command("run", "--since", ref, "--baseline", self._criteria.baseline_name)
-        doubts = [replace(doubt, cure=cure) for doubt in self._measurement.doubts(file, results, results, whole=False)]
+        results = self._not_accepted(
+            r for r in comparison.retested_kills(file) if r.status not in (Status.SKIPPED, Status.PENDING)
+        )
+        verdict.rechecked += sum(result.status.is_detected for result in results)
+        self._errors += [r.line for r in results if r.line and r.status is Status.RUNTIME_ERROR]
+        verdict.unverified += [r.line for r in results if isinstance(r.line, Unverified) and r.id not in self._judged]
+        cure = self._measurement.command(Selectors(since=ref, baseline=self._criteria.baseline_name).arguments())
+        doubts = [replace(doubt, cure=cure) for doubt in self._measurement.doubts(file, results, whole=False)]
         if tests := sorted(comparison.unmeasured_kills(file)):
             reason = f"the run left out mutants whose killing tests changed: {', '.join(tests)}"
             doubts.append(Doubt("unmeasured", file, reason, cure))
@@ -138,29 +146,29 @@ class Judge:
         reasons = {doubt.reason for doubt in doubts}
         verdict.doubts = [d for d in verdict.doubts if d.file != file or d.reason not in reasons] + doubts
 
-    def _not_accepted(self, results: Iterable[Result]) -> list[Result]:
-        return [result for result in results if not (result.mutant and self._accepted.of(result.mutant))]
+    def _not_accepted(self, results: Iterable[StoredResult]) -> list[StoredResult]:
+        return [result for result in results if not (result.line and self._accepted.of(result.line))]
+
+    def _has_checkout(self, changes: Changes) -> bool:
+        return any(changes.affects(file) or self._project.read(file) is not None for file in self._report.scopes)
 
     def _doubt_the_whole(self) -> None:
         verdict, report, command = self._verdict, self._report, self._measurement.command
         if self._errors and not (verdict.detected or verdict.rechecked or verdict.gaps or verdict.lacks_lines):
             for file in dict.fromkeys(mutant.file for mutant in self._errors):
                 reason = "every judged mutant is a runtime error; mend what its statusReason says, or accept it"
-                verdict.doubts.append(Doubt("unmeasured", file, reason, command("run", "--file", file)))
+                verdict.doubts.append(Doubt("unmeasured", file, reason, command(Selectors(files=[file]).arguments())))
         if verdict.min_score is not None and verdict.is_below_score:
             for file in verdict.lacks_lines:
                 reason = "the report does not say where its killed mutants are, so the score is unknown"
-                verdict.doubts.append(Doubt("unmeasured", file, reason, command("run", "--file", file)))
-        if self._criteria.only is not None:
+                verdict.doubts.append(Doubt("unmeasured", file, reason, command(Selectors(files=[file]).arguments())))
+        if self._criteria.selection is not None:
             return
         if (shard := report.run.shard) and shard.total > 1 and verdict.doubts:
             reason = f"this is only shard {shard.index}/{shard.total}"
-            verdict.doubts.insert(0, Doubt("unmeasured", "", reason, command("merge", "SHARD...", "--output", "FILE")))
-        if (
-            self._changes
-            and self._changes.files
-            and report.scopes
-            and not any(self._changes.affects(file) or self._project.read(file) is not None for file in report.scopes)
-        ):
+            verdict.doubts.insert(
+                0, Doubt("unmeasured", "", reason, command(["merge", "SHARD...", "--output", "FILE"]))
+            )
+        if self._changes and self._changes.files and report.scopes and not self._has_checkout(self._changes):
             reason = "none of the report's files is here, so its lines cannot be matched with the changes"
             verdict.doubts.insert(0, Doubt("unmeasured", "", reason, "run the gate in the project's folder"))

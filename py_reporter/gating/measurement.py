@@ -3,100 +3,74 @@
 import os
 import shlex
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 
-from py_reporter.gating.verdict import Doubt, counted
-from py_reporter.git import Changes
-from py_reporter.jsonl.document import Report
-from py_reporter.jsonl.freshness import TestVersions
-from py_reporter.jsonl.lines import KIND_OF_STATUS, UNVERIFIED
-from py_reporter.jsonl.results import SKIPPED, Result
-from py_reporter.mutate import DEFAULT_MUTATE, MutatePatterns, Selected
-from py_reporter.project import Project
-from py_reporter.resources import COMMAND
-from py_reporter.source.markup import SCRIPT_SUFFIXES
-from py_reporter.source.text import decode_source, has_hash
-from py_reporter.walk import IgnoreRules
+from py_reporter.gating.verdict import Doubt
+from py_reporter.model import Location, Status
+from py_reporter.project.changes import Changes
+from py_reporter.project.globs import MutatePatterns
+from py_reporter.project.project import Project
+from py_reporter.report.importers.producers import STRYKER_JS
+from py_reporter.report.report import Report
+from py_reporter.report.results import StoredResult, results_of
+from py_reporter.source.text import decode_source
+from py_reporter.system.resources import COMMAND
+from py_reporter.tracking.staleness import Reason, Staleness
 
 
 class Measurement:
+    """The reasons for "not measured" in one report, each with the command that cures it."""
+
     def __init__(self, report: Report, project: Project, changes: Changes | None, here: Project) -> None:
         self._report = report
         self._project = project
         self._changes = changes
-        self._tests = TestVersions(report, project, changes)
         self._folder = os.path.relpath(project.root, here.root)
+        self.staleness = Staleness(report, project, changes)
 
-    def command(self, *arguments: str) -> str:
-        if self._report.run.tool != "stryker":
+    def command(self, arguments: Sequence[str]) -> str:
+        if self._report.run.tool != STRYKER_JS.tool:
             return f"run {self._report.run.tool} again"
         words = shlex.join([COMMAND, *arguments])
         return words if self._folder == "." else f"cd {shlex.quote(self._folder)} && {words}"
 
-    @cached_property
-    def _renew(self) -> str:
-        return self.command("run", "--stale", *(("--since", self._changes.ref) if self._changes else ()))
-
-    @cached_property
-    def _selections(self) -> list[MutatePatterns]:
-        """What the run selected, and what the project selects when no command line narrows it."""
-        run = self._report.run
-        if run.tool != "stryker":
-            return []
-        lists = [self._project.written_mutate, run.project_mutate, run.mutate]
-        return [MutatePatterns(patterns) for patterns in {tuple(p) for p in lists if p is not None} or [DEFAULT_MUTATE]]
-
-    def selected(self, file: str) -> Selected:
-        if not file.endswith(SCRIPT_SUFFIXES) or IgnoreRules.of(self._project.written_options or {}).ignores(file):
-            return False
-        selections = [patterns.select(file) for patterns in self._selections]
-        return True in selections or [span for spans in selections if isinstance(spans, list) for span in spans]
-
-    def source_changed(self, file: str) -> bool:
-        scope, data = self._report.scopes.get(file), self._project.read(file)
-        return bool(data is not None and scope and scope.source_hash and not has_hash(data, scope.source_hash))
-
-    def doubts(self, file: str, results: Sequence[Result], judged: Sequence[Result], whole: bool) -> Iterator[Doubt]:
-        """`whole` is false where only some chosen mutants are judged, whatever else the file holds."""
-        scope, data = self._report.scopes.get(file), self._project.read(file)
-        if self.source_changed(file):
-            yield Doubt("stale", file, "source no longer matches the report", self._renew)
+    def doubts(self, file: str, judged: Sequence[StoredResult], whole: bool) -> Iterator[Doubt]:
+        """`whole` is false where only some selected mutants are judged, whatever else the file holds."""
+        of_file = self.staleness.of_file(file)
+        # Without a hash, only the match with changed lines is in question.
+        if of_file is Reason.SOURCE_CHANGED or (
+            of_file is Reason.NO_HASH and self._changes and self._has_mutants(file)
+        ):
+            yield self._doubt(file, of_file)
             return
-        if data is not None and self._changes and results and not (scope and scope.source_hash):
-            yield Doubt("stale", file, "the report has no hash of this source", self._renew)
-            return
-        if whole and data is not None and self._leaves_out_code(file, data):
-            reason = "the run left out lines that" if scope else "it is missing from the report, though"
-            yield Doubt("unmeasured", file, f"{reason} `mutate` selects{'' if scope else ' it'}", self._renew)
-        if pending := sum(result.status == "Pending" for result in (results if whole else judged)):
-            yield Doubt(
-                "unmeasured", file, f"{counted(pending, 'mutant')} still pending", self.command("run", "--stale")
-            )
-        if skipped := sum(result.status == SKIPPED for result in judged):
-            yield Doubt("unmeasured", file, f"a narrowed run left out {counted(skipped, 'mutant')}", self._renew)
-        if unknown := sorted({r.status for r in judged if r.status not in KIND_OF_STATUS and r.status != SKIPPED}):
-            yield Doubt("unmeasured", file, f"mutants have the unknown status {', '.join(unknown)}", self._renew)
-        if unverified := sum(result.status == UNVERIFIED for result in judged):
-            yield Doubt(
-                "unverified", file, f"covering tests did not run for {counted(unverified, 'mutant')}", self._renew
-            )
-        if outdated := sum(result.stale for result in judged):
-            yield Doubt("stale", file, f"{counted(outdated, 'result')} from before the source changed", self._renew)
-        if data is not None and (tests := sorted({test for r in judged for test in self._tests.weakened(r)})):
-            reason = f"killing tests were changed or deleted after the run: {', '.join(tests)}"
-            yield Doubt("stale", file, reason, self._renew)
+        if whole and of_file in (Reason.FILE_MISSING, Reason.LINES_MISSING) and self._leaves_out_code(file):
+            yield self._doubt(file, of_file)
+        by_reason = defaultdict(list)
+        for result in judged:
+            if reason := self.staleness.of_result(result):
+                by_reason[reason].append(result)
+        if whole and (scope := self._report.scopes.get(file)) and scope.pending:
+            by_reason[Reason.PENDING] = [r for r in results_of(self._report, file) if r.status is Status.PENDING]
+        if by_reason:
+            yield from (self._doubt(file, reason, by_reason[reason]) for reason in Reason if by_reason.get(reason))
 
-    def _leaves_out_code(self, file: str, data: bytes) -> bool:
-        scope = self._report.scopes.get(file)
-        if scope and scope.ranges is None:
-            return False
+    def _doubt(self, file: str, reason: Reason, results: Sequence[StoredResult] = ()) -> Doubt:
+        cure = self.command(self.staleness.cure(reason).arguments())
+        return Doubt(reason.kind, file, self.staleness.sentence(reason, results), cure)
+
+    def _has_mutants(self, file: str) -> bool:
+        return bool(results_of(self._report, file))
+
+    def _leaves_out_code(self, file: str) -> bool:
+        """Whether the judged lines that the report lacks hold a mutant for sure."""
         change = self._changes.files.get(file) if self._changes else None
-        selected = self.selected(file)
+        selected = self.staleness.selected(file)
         if not selected or (self._changes and not (change and change.spans)):
             return False
         from py_reporter.source.mutable import surely_has_mutant
 
+        scope, data = self._report.scopes.get(file), self._project.read(file) or b""
         left_out = set(range(1, data.count(b"\n") + 2))
         if isinstance(selected, list):
             if scope:  # The project itself asks for no more than ranges, and a run of it gives those.
@@ -107,7 +81,7 @@ class Measurement:
         lines = sorted(n for n in left_out if not change or change.touches(n, n))
         return bool(lines) and surely_has_mutant(file, decode_source(data), _overlaps(lines))
 
-    def _ran_range(self, file: str, span: object) -> bool:
+    def _ran_range(self, file: str, span: Location) -> bool:
         ran = MutatePatterns(self._report.run.mutate or ()).select(file)
         return isinstance(ran, list) and span in ran
 

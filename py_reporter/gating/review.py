@@ -5,19 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from py_reporter.files import as_utf8
 from py_reporter.gating.baseline import Comparison
-from py_reporter.gating.verdict import Silenced, Verdict, counted
-from py_reporter.git import Changes
-from py_reporter.jsonl.accepted import ACCEPTED_FILE, Accepted, load_accepted, parse_accepted
-from py_reporter.jsonl.document import Report
-from py_reporter.jsonl.lines import UNDETECTED, Ignored, Invalid, Mutant
-from py_reporter.jsonl.matching import Matcher, Pairs, Presence
-from py_reporter.project import Project
+from py_reporter.gating.verdict import Silenced, Verdict
+from py_reporter.project.changes import Changes
+from py_reporter.project.project import ACCEPTED_FILE, Project
+from py_reporter.report.importers.producers import STRYKER_JS
+from py_reporter.report.lines import UNDETECTED, Ignored, Invalid, MutantLine
+from py_reporter.report.report import Report
+from py_reporter.system.json_input import as_utf8
+from py_reporter.system.text import counted
+from py_reporter.tracking.accepted import Accepted, load_accepted, parse_accepted
+from py_reporter.tracking.matching import Matcher, Pairs, Presence
 
 
 @dataclass
 class Review:
+    """The silenced and accepted mutants of one report."""
+
     report: Report
     project: Project
     changes: Changes | None
@@ -25,7 +29,7 @@ class Review:
     accepted: Pairs[Accepted]
 
     def silenced(self) -> Iterator[Silenced]:
-        added = {(entry.file, entry.id) for entry in self.newly_accepted}
+        added = {entry.id for entry in self.newly_accepted}
         for mutant in self.report.mutants if self.comparison or self.changes else ():
             entry = self.accepted.of(mutant)
             if entry is None and not isinstance(mutant, Ignored | Invalid):
@@ -33,7 +37,7 @@ class Review:
             earlier = self.comparison.earlier(mutant) if self.comparison else None
             was_a_gap = isinstance(earlier, UNDETECTED)
             if entry:
-                if was_a_gap and (not self.changes or (entry.file, entry.id) in added):
+                if was_a_gap and (not self.changes or entry.id in added):
                     yield Silenced(mutant, "accepted", entry.reason)
             elif isinstance(mutant, Invalid):
                 if was_a_gap:
@@ -41,7 +45,7 @@ class Review:
             elif was_a_gap or (self._is_ignored_by_the_change(mutant) and not isinstance(earlier, Ignored)):
                 yield Silenced(mutant, "ignored", mutant.reason or "")
 
-    def _is_ignored_by_the_change(self, mutant: Mutant) -> bool:
+    def _is_ignored_by_the_change(self, mutant: MutantLine) -> bool:
         change = self.changes.files.get(mutant.file) if self.changes else None
         if change is None:
             return False
@@ -55,10 +59,10 @@ class Review:
         if self.changes is None or ACCEPTED_FILE not in self.changes.files:
             return []
         known = {
-            (entry.file, entry.id, entry.reason)
+            (entry.id, entry.reason)
             for entry in parse_accepted(as_utf8(self.changes.old_contents.get(ACCEPTED_FILE, b"")))
         }
-        return [entry for entry in load_accepted(self.project) if (entry.file, entry.id, entry.reason) not in known]
+        return [entry for entry in load_accepted(self.project) if (entry.id, entry.reason) not in known]
 
     def unused_accepted(self) -> Iterator[Accepted]:
         matcher = Matcher(self.report, self.project, self.changes)
@@ -82,7 +86,7 @@ def notes(verdict: Verdict, baseline: Report | None, project: Project) -> Iterat
         yield "the report has no fingerprints of its tests, so changes to them since the run go unseen"
     if baseline and _has_kills(baseline) and not any(scope.killed_by for scope in baseline.scopes.values()):
         yield "the baseline does not say which tests killed what, so not every weakened test is seen"
-    if verdict.since and report.run.tool != "stryker":
+    if verdict.since and report.run.tool != STRYKER_JS.tool:
         yield f"changed files that {report.run.tool} left out of its report go unseen"
     if not verdict.since and report.run.project_mutate is not None:
         yield "the run was narrowed, and only its files are judged; --since also checks for others"

@@ -8,15 +8,16 @@ from typing import Literal
 from msgspec import Struct
 
 from py_reporter.errors import ExitCode
-from py_reporter.jsonl.accepted import Accepted
-from py_reporter.jsonl.document import Report
-from py_reporter.jsonl.lines import Mutant, NoCoverage
+from py_reporter.report.lines import MutantLine, NoCoverage
+from py_reporter.report.report import Report
+from py_reporter.system.text import counted
+from py_reporter.tracking.accepted import Accepted
 
 
 class Gap(Struct, gc=False):
     """A judged mutant that the tests do not detect."""
 
-    mutant: Mutant
+    mutant: MutantLine
     new: bool | None = None  # None without a baseline.
     was_killed_by: list[str] | None = None  # Set if the baseline detected it; empty if by no known file.
     fails: bool = True
@@ -38,9 +39,9 @@ class Gap(Struct, gc=False):
 
 @dataclass
 class Doubt:
-    """Why something that was to be judged is not measured, and the command that cures it."""
+    """A reason why something that was to be judged is not measured, and the command that cures it."""
 
-    kind: Literal["stale", "unmeasured", "unverified"]
+    kind: str  # The kind of its line: "stale", "unmeasured" or "unverified".
     file: str
     reason: str
     cure: str
@@ -48,13 +49,17 @@ class Doubt:
 
 @dataclass
 class Silenced:
-    mutant: Mutant
+    """A gap that was closed without a test."""
+
+    mutant: MutantLine
     how: Literal["ignored", "accepted", "invalid"]
     reason: str
 
 
 @dataclass
 class Verdict:
+    """The gate's pass, fail or not measured, with all that led to it."""
+
     report: Report
     path_in_repository: str = "."
     since: str | None = None
@@ -66,12 +71,12 @@ class Verdict:
     rechecked: int = 0  # The baseline's kills that were measured again because their tests changed.
     lacks_lines: list[str] = field(default_factory=list)  # Changed files whose killed mutants have no lines.
     gaps: list[Gap] = field(default_factory=list)
-    unverified: list[Mutant] = field(default_factory=list)
-    timeouts: list[Mutant] = field(default_factory=list)
+    unverified: list[MutantLine] = field(default_factory=list)
+    timeouts: list[MutantLine] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     silenced: list[Silenced] = field(default_factory=list)
-    fixed: list[Mutant] = field(default_factory=list)
-    out_of_scope: list[Mutant] = field(default_factory=list)
+    fixed: list[MutantLine] = field(default_factory=list)
+    out_of_scope: list[MutantLine] = field(default_factory=list)
     drifted: list[Gap] = field(default_factory=list)  # No longer killed, though the change did not touch them.
     newly_accepted: list[Accepted] = field(default_factory=list)
     unused_accepted: list[Accepted] = field(default_factory=list)
@@ -101,46 +106,60 @@ class Verdict:
         return ExitCode.GAP if self.failing or self.is_below_score else ExitCode.OK
 
     @property
-    def outcome(self) -> str:
+    def label(self) -> str:
         return {ExitCode.OK: "pass", ExitCode.GAP: "fail", ExitCode.NOT_MEASURED: "not measured"}[self.exit_code]
 
     @property
     def reason(self) -> str:
         """One sentence, with none of the users' text in it."""
-        where = " on the changed lines" if self.since else ""
         if self.doubts:
             return f"{counted(len({doubt.file for doubt in self.doubts}), 'file')} cannot be judged."
-        weakened = sum(gap.was_killed_by is not None for gap in self.failing)
-        regression = (
-            f"{counted(weakened, 'mutant')} that the baseline killed now {'lives' if weakened == 1 else 'live'}"
-        )
         if self.min_score is not None and self.score is not None:
-            # Rounded down, so that a failing score never reads as the minimum.
-            percent, scored = int(self.score * 100) / 100, self.detected + len(self.gaps)
-            score = f"the score{where} is {percent:g}% ({self.detected} of {scored})"
-            relation = "below" if self.is_below_score else "not below"
-            return f"{score}, {relation} {float(self.min_score):g}%{f'; {regression}' if weakened else ''}."
-        if self.failing:
-            uncovered = sum(isinstance(gap.mutant, NoCoverage) for gap in self.failing)
-            amount = counted(len(self.failing), "new undetected mutant" if self.has_baseline else "undetected mutant")
-            kinds = f"{len(self.failing) - uncovered} survived, {uncovered} not covered"
-            return f"{amount}{'' if weakened else where} ({kinds}){f'; {regression}' if weakened else ''}."
+            clauses = [self._score_clause(self.score, self.min_score), self._lost_kills_clause()]
+        elif self.failing:
+            clauses = [self._failure_clause(), self._lost_kills_clause()]
+        else:
+            clauses = [self._pass_clause()]
+        if self.timeouts:
+            clauses.append(f"{len(self.timeouts)} detected only by a timeout")
+        return "; ".join(filter(None, clauses)) + "."
+
+    @property
+    def _where(self) -> str:
+        return " on the changed lines" if self.since else ""
+
+    def _lost_kills_clause(self) -> str:
+        lost = sum(gap.was_killed_by is not None for gap in self.failing)
+        verb = "lives" if lost == 1 else "live"
+        return f"{counted(lost, 'mutant')} that the baseline killed now {verb}" if lost else ""
+
+    def _score_clause(self, score: Fraction, minimum: Fraction) -> str:
+        percent = int(score * 100) / 100  # Rounded down, so that a failing score never reads as the minimum.
+        share = f"{self.detected} of {self.detected + len(self.gaps)}"
+        relation = "below" if self.is_below_score else "not below"
+        return f"the score{self._where} is {percent:g}% ({share}), {relation} {float(minimum):g}%"
+
+    def _failure_clause(self) -> str:
+        failing = self.failing
+        uncovered = sum(isinstance(gap.mutant, NoCoverage) for gap in failing)
+        amount = counted(len(failing), "new undetected mutant" if self.has_baseline else "undetected mutant")
+        where = "" if self._lost_kills_clause() else self._where  # A lost kill can be on any line.
+        return f"{amount}{where} ({len(failing) - uncovered} survived, {uncovered} not covered)"
+
+    def _pass_clause(self) -> str:
+        where = self._where
         if self.gaps:
-            return f"nothing new{where}; {counted(len(self.gaps), 'undetected mutant')} from the baseline remain."
+            return f"nothing new{where}; {counted(len(self.gaps), 'undetected mutant')} from the baseline remain"
         if self.lacks_lines:
-            return f"there is no undetected mutant{where}."
+            return f"there is no undetected mutant{where}"
         if self.detected:
             unscored = self.judged - self.detected
             others = f", beside {unscored} ignored, accepted or invalid" if unscored > 0 else ""
-            return f"the tests detect all {counted(self.detected, 'mutant')}{where}{others}."
+            return f"the tests detect all {counted(self.detected, 'mutant')}{where}{others}"
         if self.judged:
-            return f"every mutant{where} is ignored, accepted or invalid."
+            return f"every mutant{where} is ignored, accepted or invalid"
         if self.rechecked:
-            return f"the changed tests still detect their {counted(self.rechecked, 'mutant')}."
+            return f"the changed tests still detect their {counted(self.rechecked, 'mutant')}"
         if self.since:
-            return "the changed lines hold no mutants." if self.changed_mutable_code else "no mutable code changed."
-        return "there are no mutants to judge."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+            return "the changed lines hold no mutants" if self.changed_mutable_code else "no mutable code changed"
+        return "there are no mutants to judge"

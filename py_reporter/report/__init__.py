@@ -1,1 +1,1 @@
-"""Saved reports and live events, turned into lines."""
+"""The report: its lines, and reading, building, updating and merging it."""

@@ -1,21 +1,27 @@
 """The partial file: writing it while a run lasts, and following it."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
 
 from py_reporter.errors import InputError, NotMeasuredError
-from py_reporter.files import STANDARD_STREAM, lock_for, locked
-from py_reporter.jsonl.lines import Aborted, Line, encode
-from py_reporter.project import Project, partial_path
+from py_reporter.model import Mutant
+from py_reporter.project.config import partial_path
+from py_reporter.project.project import Project
+from py_reporter.report.lines import Aborted, Line, Scope, encode
+from py_reporter.source.text import Source
+from py_reporter.system.files import lock_for, locked
+from py_reporter.system.json_input import STANDARD_STREAM
 
 _POLL_SECONDS = 0.03
 _LAST_LINES = (b'{"kind":"summary"', b'{"kind":"aborted"')
 
 
 class PartialFile:
+    """The partial file, open for writing. It only ever gains whole lines."""
+
     def __init__(self, stream: FileIO) -> None:
         self._stream = stream
         self.ended = False
@@ -34,6 +40,12 @@ class PartialFile:
 
     def write(self, lines: Iterable[Line]) -> None:
         self.append(encode(lines))
+
+
+def planned_scope(source: Source, mutants: Sequence[Mutant]) -> Scope:
+    """The scope line of a file, before any of its mutants has a result."""
+    keys, lines = [mutant.id.key for mutant in mutants], [mutant.lines for mutant in mutants]
+    return Scope(source.file, source.hash, keys, lines=lines)
 
 
 def _ends_the_run(data: bytes) -> bool:
@@ -92,11 +104,10 @@ def _follow(path: Path) -> Iterator[bytes]:
 
 def follow_run(report: Path, project: Project) -> Iterator[bytes]:
     """The lines of a run as they come. Raises after the last if the run did not finish."""
-    settings = (project.written_options or {}).get("agentReporter")
-    if report == STANDARD_STREAM or (isinstance(settings, dict) and settings.get("partial") is False):
+    if report == STANDARD_STREAM or not project.config.writes_partial:
         raise InputError("--follow needs the partial file. Name a report, and leave `agentReporter.partial` on.")
     line = b""
     for line in _follow(report if report.name.endswith(".partial.jsonl") else partial_path(report)):
         yield line
     if not line.startswith(_LAST_LINES[0]):
-        raise NotMeasuredError("the run failed or was interrupted. See what Stryker printed, and run it again.")
+        raise NotMeasuredError("the run failed or was interrupted. See what it printed, and run it again.")

@@ -4,6 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+from py_reporter.system.text import without_colour
+
 MAX_REASON_CHARACTERS = 1000
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
@@ -14,6 +16,8 @@ def _slashed(path: str) -> str:
 
 
 class ProjectPaths:
+    """A translator of one run's paths into the project's own."""
+
     def __init__(self, root: str | None, files: Iterable[str], temp_folder: str | None = None) -> None:
         root = _slashed(root or "")
         self._root = (root if _ABSOLUTE.match(root) else _likely_root(files)).rstrip("/")
@@ -33,10 +37,6 @@ class ProjectPaths:
             message = re.sub(rf"(?:file:///?)?(?<![\w.-]){root}[/\\]", "", message)
         message = re.sub(re.escape(self._temp_folder) + r"[/\\]sandbox-?[A-Za-z0-9]+[/\\]", "", message)
         return bounded(re.sub(r"(\.[cm]?[jt]sx?|\.vue|\.svelte)\?\w+=\d+", r"\1", message))
-
-
-def without_colour(text: str) -> str:
-    return re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", text)
 
 
 def bounded(message: str) -> str:

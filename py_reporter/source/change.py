@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from py_reporter.source.text import one_line
+from py_reporter.system.text import one_line
 
 _CONTEXT_TOKENS = 3
 

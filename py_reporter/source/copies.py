@@ -4,14 +4,17 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from py_reporter.model import Location
 from py_reporter.source.markup import SCRIPT_SUFFIXES
-from py_reporter.source.text import Location, Source
+from py_reporter.source.text import Source
 
 if TYPE_CHECKING:
     from py_reporter.source.syntax import Syntax
 
 
 class Copies:
+    """A source file, searched for the places where the same lines stand."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self._places: dict[tuple[str, ...], list[int]] = {}

@@ -13,6 +13,8 @@ _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression"
 
 
 class ConfigObject:
+    """The object literal of a config file, with its syntax tree."""
+
     def __init__(self, syntax: Syntax, node: Node) -> None:
         self.syntax = syntax
         self.node = node

@@ -1,11 +1,15 @@
 """Scripts inside Vue, Svelte and HTML files."""
 
 import re
+from typing import NamedTuple
 
-from py_reporter.source.text import ODD_LINE_END, Location, Position, Source
+from py_reporter.model import Location, Position
+from py_reporter.source.text import ODD_LINE_END, Source
 
 MARKUP_SUFFIXES = (".vue", ".svelte", ".html", ".htm")
-SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", *MARKUP_SUFFIXES)
+TYPESCRIPT_SUFFIXES = (".ts", ".tsx", ".mts", ".cts")
+TYPED_SUFFIXES = (*TYPESCRIPT_SUFFIXES, *MARKUP_SUFFIXES)
+SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", *TYPED_SUFFIXES)
 SCRIPT = r"""(?is)<!--.*?-->|<script(?=[\s>])(?:"[^"]*"|'[^']*'|[^'">])*>(.*?)</script\s*>"""
 
 
@@ -21,8 +25,16 @@ def scripts_only(text: str) -> str:
     return kept
 
 
+class _Miscount(NamedTuple):
+    """By how much Stryker is off in one script."""
+
+    opening: Position  # Where Stryker takes the script to start.
+    lines: int
+    columns: int
+
+
 class ScriptPositions:
-    """Undoes Stryker's two miscounts in .vue and .html files.
+    """A correction for Stryker's two miscounts in .vue and .html files.
 
     It counts only LF in the markup before a script, and on the line of the <script> tag it adds the
     file offset of that line to the column.
@@ -35,7 +47,7 @@ class ScriptPositions:
             lines = ODD_LINE_END.sub("\n", before).split("\n")
             tag_width, excess = (len(part.encode("utf-16-le")) // 2 for part in (lines[-1], before))
             counted = before.count("\n") + 1
-            self._scripts.append((Position(counted, excess + 1), len(lines) - counted, excess - tag_width))
+            self._scripts.append(_Miscount(Position(counted, excess + 1), len(lines) - counted, excess - tag_width))
 
     def correct(self, location: Location) -> Location:
         for opening, missed_lines, excess in reversed(self._scripts):

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from py_reporter.source.markup import SCRIPT
-from py_reporter.source.syntax import Syntax, parts
+from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts
 
 _NEVER_MUTATED = {
     "ambient_declaration",
-    "as_expression",
     "comment",
     "decorator",
     "enum_declaration",
@@ -63,9 +62,13 @@ def surely_has_mutant(file: str, text: str, matters: Callable[[int, int], bool])
     stack = [syntax.root]
     while stack:
         node = stack.pop()
-        if node.type not in _NEVER_MUTATED and matters(node.start_point.row + 1, node.end_point.row + 1):
-            if _is_mutated(syntax, node):
-                return True
+        if node.type in _NEVER_MUTATED or not matters(node.start_point.row + 1, node.end_point.row + 1):
+            continue
+        if node.type == "as_expression":  # Of a cast, only the functions are mutated.
+            stack += [inner for inner in descendants(node) if inner.type in FUNCTIONS]
+        elif _is_mutated(syntax, node):
+            return True
+        else:
             stack += node.named_children
     return file.endswith(".svelte") and _template_has_mutant(text, matters)
 

@@ -2,6 +2,7 @@
 
 import re
 
+from py_reporter.model import LineRange
 from py_reporter.source.text import Source
 
 # A patch repeats its lines, so on minified code the patches together would grow quadratically.
@@ -46,9 +47,9 @@ def _rows(sign: str, text: str) -> tuple[int, str]:
     return body.count("\n") + 1, rows if text[-1] == "\n" else rows + _NO_FINAL_NEWLINE
 
 
-def old_lines(patch: str) -> tuple[int, int] | None:
+def old_lines(patch: str) -> LineRange | None:
     header = re.search(r"\n@@ -(\d{1,9}),(\d{1,9})", patch)
-    return (int(header[1]), int(header[1]) + max(int(header[2]) - 1, 0)) if header else None
+    return LineRange(int(header[1]), int(header[1]) + max(int(header[2]) - 1, 0)) if header else None
 
 
 def old_text(patch: str) -> str:

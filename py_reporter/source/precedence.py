@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from py_reporter.source.syntax import Syntax, descendants, grammar_of, lineage, parts
+from py_reporter.source.syntax import Syntax, descendants, grammar_of, parts, with_ancestors
 
 SEQUENCE, ASSIGNMENT, LOGICAL, RELATIONAL, POWER, UNARY, MEMBER = 0, 1, 2, 8, 12, 13, 15
 _OPERATORS = ("?? ||", "&&", "|", "^", "&", "== != === !==", "< > <= >= in instanceof", "<< >> >>>", "+ -")
@@ -126,7 +126,7 @@ def needs_parentheses(syntax: Syntax, start: int, end: int, replacement: str) ->
 
 
 def _in_loop_header(slot: Node) -> bool:
-    for node in lineage(slot):
+    for node in with_ancestors(slot):
         if node.type in ("parenthesized_expression", "arguments", "statement_block"):
             return False
         if node.parent and node.parent.type == "for_statement":
@@ -137,7 +137,7 @@ def _in_loop_header(slot: Node) -> bool:
 def _starting_at(syntax: Syntax, start: int) -> list[Node]:
     """Every node that begins at an offset, outermost last."""
     nodes = []
-    for node in lineage(syntax.node_around(start, start + 1)):
+    for node in with_ancestors(syntax.node_around(start, start + 1)):
         if node.start_byte != start or node.parent is None:
             break
         nodes.append(node)

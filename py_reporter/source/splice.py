@@ -36,7 +36,7 @@ _OPENS_A_STATEMENT = re.compile(r"\{|(?:async|function|class|let)\b")
 _LOOK_BACK = 500
 _GAP = r"(?:\s|//.*|/\*[\s\S]*?\*/)*+"
 _LOOSE_OPERATOR_FOLLOWS = re.compile(_GAP + r"(?:[&|^]|\?\?)")
-_BRACKET_FOLLOWS = re.compile(_GAP + r"[(\[`]")
+BRACKET_FOLLOWS = re.compile(_GAP + r"[(\[`]")
 
 
 def _fuses(left: str, right: str) -> bool:
@@ -46,6 +46,8 @@ def _fuses(left: str, right: str) -> bool:
 
 
 class Splicer:
+    """A fitter of replacements into one source file."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
 
@@ -68,7 +70,7 @@ class Splicer:
             replacement = self._fitted_by_tree(start, end, replacement)
         # Nothing can continue `a++` or an arrow's block, so there a line break alone ended the statement.
         was_closed = original.endswith(("++", "--")) or mutator == "ArrowFunction"
-        if was_closed and not replacement.endswith(("++", "--")) and _BRACKET_FOLLOWS.match(text, end):
+        if was_closed and not replacement.endswith(("++", "--")) and BRACKET_FOLLOWS.match(text, end):
             replacement += ";"
         if _fuses(text[start - 1 : start], replacement[0]):
             replacement = " " + replacement

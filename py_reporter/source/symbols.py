@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from py_reporter.source.syntax import Syntax, descendants, lineage, parts
+from py_reporter.source.syntax import Syntax, descendants, parts, with_ancestors
 
 _CLASSES = ("class_declaration", "abstract_class_declaration", "class")
 _DECLARED = ("function_declaration", "generator_function_declaration", "method_definition")
@@ -23,6 +23,8 @@ _CALLS = ("arguments", "call_expression")
 
 @dataclass
 class Symbol:
+    """A named function or class."""
+
     name: str  # With the names of what holds it, as in `Cart.isLarge`.
     node: Node
     declaration: Node  # The node with whatever names it.
@@ -38,8 +40,8 @@ def _own_name(syntax: Syntax, node: Node) -> tuple[str, Node] | None:
     if name := syntax.field(node, "name"):
         return name.strip("'\""), node
     # `const Button = memo(() => ...)` names its function, but a callback inside a function is just a part of it.
-    at_top = not any(outer.type in (*_DECLARED, *_ANONYMOUS) for outer in lineage(node.parent))
-    holder = next(o for o in lineage(node.parent) if o.type not in _WRAPPERS + (_CALLS if at_top else ()))
+    at_top = not any(outer.type in (*_DECLARED, *_ANONYMOUS) for outer in with_ancestors(node.parent))
+    holder = next(o for o in with_ancestors(node.parent) if o.type not in _WRAPPERS + (_CALLS if at_top else ()))
     if holder.type in _BINDINGS:
         name = syntax.field(holder, _BINDINGS[holder.type]).strip("'\"").replace(".prototype.", ".")
         for prefix in ("module.exports.", "exports.", "this."):
@@ -61,7 +63,7 @@ def _symbol(syntax: Syntax, node: Node) -> Symbol | None:
     own = _own_name(syntax, node) if node.type not in ("object", "internal_module") else None
     if own is None:
         return None
-    names = [found[0] for outer in lineage(node.parent) if (found := _own_name(syntax, outer))]
+    names = [found[0] for outer in with_ancestors(node.parent) if (found := _own_name(syntax, outer))]
     return Symbol(".".join([*(n for n in reversed(names) if n != "module.exports"), own[0]]), node, own[1])
 
 
@@ -71,7 +73,7 @@ def symbols(syntax: Syntax) -> list[Symbol]:
 
 def enclosing_symbols(syntax: Syntax, start: int, end: int) -> Iterator[Symbol]:
     """Innermost first."""
-    return (symbol for node in lineage(syntax.node_around(start, end)) if (symbol := _symbol(syntax, node)))
+    return (symbol for node in with_ancestors(syntax.node_around(start, end)) if (symbol := _symbol(syntax, node)))
 
 
 def signatures(syntax: Syntax, symbol: Symbol) -> list[list[str]]:

@@ -9,6 +9,14 @@ from tree_sitter import Language, Node, Parser
 from py_reporter.source.markup import MARKUP_SUFFIXES, scripts_only
 from py_reporter.source.text import BLANKS
 
+FUNCTIONS = {
+    "arrow_function",
+    "function_declaration",
+    "function_expression",
+    "generator_function",
+    "generator_function_declaration",
+    "method_definition",
+}
 _NON_NULL = re.compile(r"!(?<=[\w$)\]]!)(?![=\w$!'\"`{/])")
 _KEYWORD_BEFORE = re.compile(r"\b(?:return|typeof|void|await|yield|case|else|in|of|throw|do)$")
 
@@ -88,7 +96,7 @@ def parts(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
 
 
-def lineage(node: Node | None) -> Iterator[Node]:
+def with_ancestors(node: Node | None) -> Iterator[Node]:
     """A node, then its parent, and so on up to the root."""
     while node is not None:
         yield node

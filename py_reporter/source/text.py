@@ -10,6 +10,9 @@ from itertools import accumulate
 
 from msgspec import Struct
 
+from py_reporter.model import Location, Position
+from py_reporter.system.text import short_hash
+
 # What JavaScript's trim() removes. Python's own strip() differs in both directions.
 BLANKS = (
     " \t\n\r\v\f\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
@@ -18,20 +21,6 @@ BLANKS = (
 # Line ends for Stryker that are none for git.
 ODD_LINE_END = re.compile("\r(?!\n)|[\u2028\u2029]")
 _ASTRAL = "[\U00010000-\U0010ffff]"
-
-
-class Position(Struct, gc=False, frozen=True, order=True):
-    line: int
-    column: int
-
-
-class Location(Struct, gc=False, frozen=True):
-    start: Position
-    end: Position
-
-
-def short_hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def decode_source(data: bytes) -> str:
@@ -55,12 +44,18 @@ def utf16_order(text: str) -> str:
     return re.sub(_ASTRAL, lambda found: chr(0xD800) + found[0], text)
 
 
-def one_line(text: str, limit: int) -> str:
-    flat = " ".join(text.split())
-    return flat if len(flat) <= limit else flat[: limit - 1] + "…"
+class _Window(Struct, gc=False):
+    """What the keys of all mutants on the same lines share. It is hashed once, since a line can be huge."""
+
+    prefix: "hashlib._Hash"
+    start_indent: int
+    end_indent: int
+    earlier_copies: int
 
 
 class Source:
+    """The text of a source file, with its lines, positions and keys."""
+
     def __init__(self, file: str, text: str) -> None:
         self.file = file
         self.text = text
@@ -72,7 +67,7 @@ class Source:
         # One more entry than there are lines, so that every line has an end.
         self._lengths_before = [0, *accumulate(map(len, self.lines))]
         self._astral = [] if text.isascii() else [found.start() for found in re.finditer(_ASTRAL, text)]
-        self._windows: dict[tuple[int, int], tuple[hashlib._Hash, int, int, int]] = {}
+        self._windows: dict[tuple[int, int], _Window] = {}
 
     def line_start(self, line: int) -> int:
         return self._lengths_before[line - 1] + line - 1
@@ -112,19 +107,19 @@ class Source:
     def key(self, location: Location, mutator: str, replacement: str | None) -> str:
         start, end = location.start, location.end
         window = self._windows.get((start.line, end.line)) or self._window(start.line, end.line)
-        prefix, start_indent, end_indent, copies = window
-        digest = prefix.copy()
-        start_column, end_column = start.column - 1 - start_indent, end.column - 1 - end_indent
-        digest.update(f"{start_column}\0{end_column}\0{mutator}\0{replacement or ''}\0{copies}".encode())
+        digest = window.prefix.copy()
+        start_column, end_column = start.column - 1 - window.start_indent, end.column - 1 - window.end_indent
+        digest.update(f"{start_column}\0{end_column}\0{mutator}\0{replacement or ''}\0{window.earlier_copies}".encode())
         return digest.hexdigest()[:12]
 
-    def _window(self, first: int, last: int) -> "tuple[hashlib._Hash, int, int, int]":
-        """What the keys of all mutants on these lines share. Hashed once, since a line can be huge."""
+    def _window(self, first: int, last: int) -> _Window:
         rows = self.trimmed[first - 1 : last]
         text = "\n".join(rows)
         prefix = hashlib.sha1(f"{self.file}\0{text}\0".encode(), usedforsecurity=False)
         indent = self.indent(first)
-        window = prefix, indent, indent if first == last else self.indent(last), self._earlier_copies(first, rows)
+        window = _Window(
+            prefix, indent, indent if first == last else self.indent(last), self._earlier_copies(first, rows)
+        )
         self._windows[first, last] = window
         return window
 
@@ -157,7 +152,7 @@ class Source:
         for start in self.places_of(rows, first):
             copies += 1
             if counted := self._windows.get((start, start + len(rows) - 1)):
-                return copies + counted[3]
+                return copies + counted.earlier_copies
         return copies
 
     def places_of(self, rows: list[str], before: int) -> Iterator[int]:

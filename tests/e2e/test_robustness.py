@@ -11,14 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import py_reporter
+from py_reporter.engine.live import report_live
 from py_reporter.errors import ReporterError
-from py_reporter.formats import github, gitlab, jsonl, markdown, sarif, tasks, text
-from py_reporter.jsonl.document import parse_report
-from py_reporter.jsonl.lines import Shard, encode
-from py_reporter.jsonl.results import SKIPPED, Result
-from py_reporter.jsonl.update import Update, assembled, merged
-from py_reporter.jsonl.validation import faults
-from py_reporter.report.live import report_live
+from py_reporter.formats import tasks
+from py_reporter.formats.gate import github, gitlab, jsonl, markdown, sarif, text
+from py_reporter.report.lines import Shard, encode
+from py_reporter.report.merge import NamedReport, merged
+from py_reporter.report.report import parse_report
+from py_reporter.report.update import Update, assembled
+from py_reporter.report.validation import faults
 from tests.support.command import REPOSITORY, SAMPLES
 from tests.support.gated import FILE, new, old, on_main, with_new_line
 from tests.support.reports import mutant, saved_report
@@ -89,7 +90,7 @@ def events_of(root):
 def test_a_damaged_event_gives_a_clear_error_and_the_partial_file_an_end(tmp_path, monkeypatch, data):
     monkeypatch.chdir(tmp_path)
     with suppress(ReporterError):
-        report_live(io.BytesIO(damaged(events_of(tmp_path), data)), None)
+        report_live(io.BytesIO(damaged(events_of(tmp_path), data)))
     if (tmp_path / PARTIAL).exists():
         assert json.loads((tmp_path / PARTIAL).read_bytes().splitlines()[-1])["kind"] in ("summary", "aborted")
 
@@ -105,12 +106,12 @@ def test_merging_any_shards_in_any_order_equals_the_full_run(total, seed):
         report = parse_report(content, "shard")
         files = Update.of(report).files
         for file in files.values():
-            file.results = [
-                r if owners[r.key] == index else Result(r.key, None, r.lines, SKIPPED) for r in file.results
-            ]
+            file.results = [r if owners[r.id.key] == index else r.untested() for r in file.results]
         report.run.shard = Shard(index + 1, total, "0" * 16)
         shards.append(
-            ("shard", parse_report(encode(assembled(report.run, files, report.test_files, []).lines()), "shard"))
+            NamedReport(
+                "shard", parse_report(encode(assembled(report.run, files, report.test_files, []).lines()), "shard")
+            )
         )
     chance.shuffle(shards)
     full.tests_without_kills = []

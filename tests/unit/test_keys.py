@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from py_reporter.source.text import Location, Position, Source
+from py_reporter.model import Location, Position
+from py_reporter.source.text import Source
 from tests.support.command import SAMPLES, cli
 
 VECTORS = [json.loads(line) for line in (SAMPLES / "key-vectors.jsonl").read_bytes().splitlines()]

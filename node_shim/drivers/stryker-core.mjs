@@ -1,0 +1,36 @@
+// The project's own Stryker packages, and its plugins made as Stryker makes them, without starting a run.
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { importFile, job, loadConfig, projectRequire } from './job.mjs';
+
+const coreManifest = projectRequire.resolve('@stryker-mutator/core/package.json');
+const coreRequire = createRequire(coreManifest);
+const importFromCore = (file) => importFile(path.join(path.dirname(coreManifest), 'dist/src', file));
+
+export const silentLogger = new Proxy({}, { get: () => () => false });
+
+/** One of the packages that Stryker depends on. */
+export const importDependency = (name) => importFile(coreRequire.resolve(name));
+
+/** A function that makes a plugin by kind and name. `tokens` are further values that a plugin may ask for. */
+export async function loadPlugins(logger = silentLogger, tokens = {}) {
+  const [{ PluginLoader }, { PluginCreator }, { OptionsValidator }, { MetaSchemaBuilder }, { FileSystem }] = await Promise.all([
+    'di/plugin-loader.js', 'di/plugin-creator.js', 'config/options-validator.js', 'config/meta-schema-builder.js', 'fs/index.js',
+  ].map(importFromCore));
+  const { strykerCoreSchema } = await importDependency('@stryker-mutator/api/core');
+  const { createInjector } = await importDependency('typed-inject');
+  const { frameworkPluginsFileUrl } = await importDependency('@stryker-mutator/instrumenter');
+  const { reporterPluginsFileUrl } = await importFromCore('reporters/index.js');
+
+  const options = { ...(await loadConfig(job.configFile)), ...job.overrides };
+  const descriptors = [...options.plugins, reporterPluginsFileUrl, frameworkPluginsFileUrl, ...options.appendPlugins];
+  const { pluginsByKind, schemaContributions } = await new PluginLoader(silentLogger).load(descriptors);
+  const schema = new MetaSchemaBuilder(strykerCoreSchema, silentLogger).buildMetaSchema(schemaContributions);
+  new OptionsValidator(schema, silentLogger).validate(options); // This fills in the defaults.
+
+  const values = { options, logger, getLogger: () => logger, fs: new FileSystem(), fileDescriptions: {}, ...tokens };
+  let injector = createInjector();
+  for (const [token, value] of Object.entries(values)) injector = injector.provideValue(token, value);
+  const creator = new PluginCreator(pluginsByKind, injector);
+  return (kind, name) => creator.create(kind, name);
+}

@@ -1,0 +1,28 @@
+// The main process of a worker. It starts the project's test runner, which then starts test processes on request.
+//
+// `./NAME/host.mjs` has `start(options)`. That gives `files`, each with the `group` of files that can share a test
+// process; `setUp()`; `open(file)`, which runs a test process until Python hangs up on it; and `tearDown()`.
+import { readFileSync } from 'node:fs';
+import { endWithPython, job } from '../drivers/job.mjs';
+import channel from '../runtime/channel.cjs';
+import disk from '../runtime/disk.cjs';
+
+const exit = process.exit.bind(process);
+endWithPython('SIGKILL');
+const { start } = await import(`./${job.runner}/host.mjs`);
+
+// A comment in a test file can ask for another environment.
+const pragmasOf = (file) => readFileSync(file, 'utf8').match(/@(?:vitest|jest)-environment.*/g) ?? [];
+
+let runner;
+await channel.answerRequests({
+  async start(options) {
+    runner = await disk.whileListing(() => start({ ...job.options, ...options }));
+    const files = runner.files.map(({ path, project, group }) => ({ path, project, group: [project, group, ...pragmasOf(path)].join() }));
+    return { files, hasSetUp: runner.hasSetUp, refusal: runner.refusal };
+  },
+  setUp: () => runner.setUp(),
+  open: ({ file }) => runner.open(file),
+});
+await runner?.tearDown();
+exit();

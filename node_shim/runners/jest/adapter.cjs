@@ -1,0 +1,123 @@
+// Jest calls this as its `testRunner`, with a live environment. In place of the one file, it serves Python's requests.
+const path = require('node:path');
+const { Leftovers } = require('../../runtime/leftovers.cjs');
+const { failOnUncaughtErrors, prepareGlobals, serve } = require('../../runtime/serve.cjs');
+const { Modules } = require('./modules.cjs');
+
+let ownConfig;
+
+const testsOf = (block) => block.children.flatMap((child) => (child.type === 'test' ? [child] : testsOf(child)));
+const nameOf = (task) => (task.parent.parent ? `${nameOf(task.parent)} ${task.name}` : task.name);
+
+function messageOf(error) {
+  const first = Array.isArray(error) ? error[0] : error;
+  return String(first?.message || first || 'failed');
+}
+
+/** Follows the events of jest-circus, and tells it which tests to skip. */
+class Circus {
+  watch = null;
+  state = null;
+  #numbers = new Map();
+  #modes = [];
+  #isRepeat = false;
+
+  begin(watch, isRepeat) {
+    [this.watch, this.#isRepeat] = [watch, isRepeat];
+    if (!isRepeat) return;
+    for (const [test, number] of this.#numbers) {
+      Object.assign(test, { errors: [], status: null, invocations: 0, mode: watch.isWanted(number) ? this.#modes[number] : 'skip' });
+    }
+  }
+
+  handle({ name, test }, state) {
+    const number = this.#numbers.get(test);
+    if (name === 'run_start') this.#collect(state);
+    if (name === 'test_start' && !this.watch.isWanted(number)) test.mode = 'skip';
+    if (name === 'test_started') this.watch.started(number);
+    if (name === 'test_done') this.#ended(test, number);
+    if (name === 'run_finish') for (const error of state.unhandledErrors.splice(0)) this.watch.failed(messageOf(error));
+  }
+
+  #collect(state) {
+    const tests = testsOf(state.rootDescribeBlock);
+    this.state = state;
+    this.#numbers = new Map(tests.map((test, number) => [test, number]));
+    if (!this.#isRepeat) this.#modes = tests.map(({ mode }) => mode);
+    this.watch.collected(tests.map(nameOf));
+  }
+
+  #ended(test, number) {
+    if (test.errors.length > 0 && test.invocations <= this.retries()) return; // Circus will try it again.
+    this.watch.ended(number, test.errors.length > 0 && messageOf(test.errors[0]));
+    test.errors = []; // Formatting them is slow, and nobody would read it.
+  }
+}
+
+async function loadSetUpFile(runtime, file) {
+  if (runtime.unstable_shouldLoadAsEsm(file)) return runtime.unstable_importModule(file);
+  const exported = runtime.requireModule(file);
+  return typeof exported === 'function' ? exported() : undefined;
+}
+
+// eslint-disable-next-line max-params -- Jest decides these.
+module.exports = async function serveJest(globalConfig, config, environment, runtime) {
+  const globals = environment.global;
+  const circusAdapter = require(ownConfig.testRunner);
+  const circusFolder = path.dirname(ownConfig.testRunner);
+  const circusModule = path.join(circusFolder, require('node:fs').existsSync(`${circusFolder}/jestAdapterInit.js`) ? '' : 'build/legacy-code-todo-rewrite', 'jestAdapterInit.js');
+  runtime.requireInternalModule(circusModule); // What it and `expect` put on the globals is to stay.
+
+  const circus = new Circus();
+  const modules = new Modules(runtime, () => runtimeGlobals);
+  let runtimeGlobals;
+  circus.retries = () => Number(globals[Symbol.for('RETRY_TIMES')] ?? 0);
+  const ownHandler = environment.handleTestEvent?.bind(environment);
+  environment.handleTestEvent = (event, state) => {
+    if (event.name === 'setup') ({ runtimeGlobals } = event);
+    if (event.name === 'add_hook') modules.hookAdded(event);
+    circus.handle(event, state);
+    return ownHandler?.(event, state);
+  };
+
+  prepareGlobals(globals);
+  const outer = new Leftovers(globalThis);
+  failOnUncaughtErrors(true);
+  const withoutPackages = new Leftovers(globals);
+  const folder = process.cwd();
+  let leftovers = withoutPackages;
+  let testPath;
+
+  await serve({
+    reset(file) {
+      for (const timers of [environment.fakeTimers, environment.fakeTimersModern]) timers?.useRealTimers();
+      runtime.restoreAllMocks();
+      const keepsPackages = file === testPath && modules.canKeepPackages;
+      (keepsPackages ? leftovers : withoutPackages).undo();
+      if (!keepsPackages) leftovers = new Leftovers(globals);
+      modules.forget(keepsPackages, leftovers);
+      globals[Symbol.for('EVENT_HANDLERS')] &&= undefined;
+      if (process.cwd() !== folder) process.chdir(folder);
+      testPath = file;
+    },
+    async run(file, watch) {
+      circus.begin(watch, false);
+      for (const setUpFile of ownConfig.setupFiles) await loadSetUpFile(runtime, setUpFile);
+      await (circusAdapter.default ?? circusAdapter)(globalConfig, config, environment, runtime, file);
+    },
+    repeat(watch) {
+      circus.begin(watch, true);
+      runtimeGlobals.expect.getState().snapshotState.clear();
+      return runtime.requireInternalModule(circusModule).runAndTransformResultsToJestFormat({ config, globalConfig, testPath, setupAfterEnvPerfStats: {} });
+    },
+    loaded: () => modules.loaded(),
+    isSpent: () => false,
+  });
+  outer.undo();
+  return { numFailingTests: 0, numPassingTests: 0, numPendingTests: 0, numTodoTests: 0, testResults: [] };
+};
+
+/** The project's own config, before the host put this file in as its `testRunner`. */
+module.exports.useConfig = (config) => {
+  ownConfig = config;
+};

@@ -1,0 +1,110 @@
+// Runs test files in a live Vitest test process, with Vitest's own loop and a runner that reports only to us.
+const { Leftovers } = require('../../runtime/leftovers.cjs');
+const { failOnUncaughtErrors, prepareGlobals, serve } = require('../../runtime/serve.cjs');
+const { Modules, remember } = require('./modules.cjs');
+
+const withDescendants = (task) => [task, ...(task.tasks ?? []).flatMap(withDescendants)];
+const nameOf = (task) => (task.suite && !task.suite.filepath ? `${nameOf(task.suite)} ${task.name}` : task.name);
+const errorOf = ({ result }) => result.errors?.map((error) => error.message ?? String(error)).join('\n') || 'failed';
+
+/** The tasks of the file that was collected last. */
+class Collected {
+  constructor(file) {
+    const tasks = withDescendants(file);
+    this.file = file;
+    this.tests = tasks.filter(({ type }) => type === 'test');
+    this.names = this.tests.map(nameOf);
+    this.numbers = new Map(this.tests.map((test, number) => [test, number]));
+    this.suites = tasks.filter(({ type }) => type === 'suite');
+    this.initial = tasks.map((task) => ({ task, mode: task.mode, tasks: task.tasks }));
+  }
+
+  /** Ready to run again, with only the wanted tests left in the tree. */
+  keepOnly(isWanted) {
+    for (const { task, mode, tasks } of this.initial.toReversed()) {
+      Object.assign(task, { mode, result: undefined });
+      if (tasks) task.tasks = tasks.filter((child) => (child.tasks ? child.tasks.length > 0 : isWanted(this.numbers.get(child))));
+    }
+  }
+}
+
+function makeRunner(Base, host) {
+  class Runner extends Base {
+    watch = null;
+    collected = null;
+
+    onBeforeRunFiles(files) {
+      if (files.length > 0) this.collected = new Collected(files[0]);
+      else files.push(this.collected.file);
+      this.watch.collected(this.collected.names);
+    }
+
+    onBeforeRunSuite(suite) {
+      // Once nothing more is wanted, the rest of the file is cut off. Hooks that are due still run.
+      if (!withDescendants(suite).some((task) => this.#isWanted(task)) && suite !== suite.file && suite.tasks.length > 0) {
+        Object.assign(suite, { mode: 'skip', tasks: [] });
+      }
+      return super.onBeforeRunSuite(suite);
+    }
+
+    onBeforeRunTask(test) {
+      if (!this.#isWanted(test)) test.mode = 'skip';
+      if (test.mode === 'run' || test.mode === 'queued') this.watch.started(this.collected.numbers.get(test));
+      return super.onBeforeRunTask(test);
+    }
+
+    onAfterRunTask(test) {
+      this.watch.ended(this.collected.numbers.get(test), test.result.state === 'fail' && errorOf(test));
+      return super.onAfterRunTask(test);
+    }
+
+    // Vitest's own would save snapshots, and fail the file for an obsolete one.
+    onAfterRunSuite(suite) {
+      this.workerState.current = suite.suite ?? suite.file;
+    }
+
+    #isWanted(task) {
+      return task.type === 'test' && this.watch.isWanted(this.collected.numbers.get(task));
+    }
+  }
+  const runner = Object.assign(new Runner(host.config), { moduleRunner: host.moduleRunner, __vitest_executor: host.__vitest_executor });
+  runner.__setTraces?.(host._otel);
+  runner.onTestAnnotate = runner.onTestArtifactRecord = async (_test, given) => given;
+  return runner;
+}
+
+exports.serveVitest = ({ globals, host, Base, vi, startTests, getCurrentSuite }) => {
+  prepareGlobals(globals);
+  failOnUncaughtErrors(!process.env.STRYKER_AGENT_REPORTER_UNCAUGHT);
+  remember(host.config.snapshotOptions.snapshotEnvironment, 'resolvePath');
+  const leftovers = new Leftovers(globals);
+  const modules = new Modules(host, leftovers, getCurrentSuite);
+  const runner = makeRunner(Base, host);
+  const folder = process.cwd();
+
+  async function runTests(files, watch) {
+    runner.watch = watch;
+    await startTests(files, runner);
+    // A suite has errors of its own when it does not load, or when one of its hooks fails.
+    for (const suite of runner.collected.suites) if (suite.result?.errors?.length) watch.failed(errorOf(suite));
+  }
+
+  return serve({
+    reset() {
+      for (const undo of ['useRealTimers', 'unstubAllGlobals', 'unstubAllEnvs', 'restoreAllMocks', 'resetConfig']) vi[undo]();
+      leftovers.undo();
+      modules.forgetProject();
+      if (process.cwd() !== folder) process.chdir(folder);
+    },
+    run(filepath, watch) {
+      runner.workerState.filepath = filepath;
+      return runTests([{ filepath }], watch);
+    },
+    repeat(watch) {
+      runner.collected.keepOnly((test) => watch.isWanted(test));
+      return runTests([], watch);
+    },
+    loaded: () => modules.loaded(),
+    isSpent: () => modules.holdsProjectCode(),
+  });
+};

@@ -1,0 +1,105 @@
+// The modules of a Vitest test process. The project's are evaluated anew for each run, and packages stay loaded.
+const { fileURLToPath } = require('node:url');
+const { isModuleNamespaceObject } = require('node:util').types;
+const { isInProject } = require('../../runtime/disk.cjs');
+
+const IS_VITESTS_OWN = /\/(vitest|vite-node|@vitest)\/dist\/|vitest-virtual-\w+\/dist/;
+const asPath = (id) => (id.startsWith('file:') ? fileURLToPath(id) : id).replace(/\?.*/, '');
+
+/** The main process gives the same answer each time, and asking it is slow. */
+function remember(holder, name) {
+  const original = holder[name];
+  const answers = new Map();
+  holder[name] = (...args) => {
+    const key = JSON.stringify(args);
+    if (!answers.has(key)) answers.set(key, original.apply(holder, args));
+    return answers.get(key);
+  };
+}
+
+/** Vitest 3 runs modules with vite-node. */
+function withExecutor(executor) {
+  remember(executor.options, 'fetchModule');
+  remember(executor.options, 'resolveId');
+  const { moduleCache } = executor;
+  return {
+    mocker: executor.mocker,
+    packageLoader: [executor, 'interopedImport'],
+    evaluated: () => [...moduleCache].filter(([, module]) => module.promise).map(([id]) => id),
+    forget: (id) => moduleCache.invalidateModule(moduleCache.get(id)),
+  };
+}
+
+/** Later versions use Vite's module runner. */
+function withModuleRunner(moduleRunner) {
+  remember(moduleRunner.vitestOptions.transport, 'resolveId');
+  const { idToModuleMap } = moduleRunner.evaluatedModules;
+  return {
+    mocker: moduleRunner.mocker,
+    packageLoader: [moduleRunner.evaluator, 'runExternalModule'],
+    evaluated: () => [...idToModuleMap].filter(([, module]) => module.promise).map(([id]) => id),
+    forget(id) {
+      const module = idToModuleMap.get(id);
+      Object.assign(module, { promise: undefined, exports: undefined, evaluated: false });
+      module.importers.clear();
+    },
+  };
+}
+
+class Modules {
+  #runtime;
+  #hooksOfPackages = new Map();
+  #ranNatively = [];
+
+  constructor(host, leftovers, getCurrentSuite) {
+    this.#runtime = host.moduleRunner ? withModuleRunner(host.moduleRunner) : withExecutor(host.__vitest_executor);
+    const [loader, name] = this.#runtime.packageLoader;
+    const load = loader[name].bind(loader);
+    loader[name] = (id) => this.#loadPackage(id, load, leftovers, getCurrentSuite());
+  }
+
+  /** A package runs only once, so the globals that it set must stay, and the hooks that it added be added again. */
+  async #loadPackage(id, load, leftovers, suite) {
+    if (isInProject(asPath(id))) this.#ranNatively.push(asPath(id));
+    if (this.#hooksOfPackages.has(id)) {
+      for (const hook of this.#hooksOfPackages.get(id)) suite.on(...hook);
+      return load(id);
+    }
+    const hooks = [];
+    const { on } = suite;
+    const keepGlobals = leftovers.mark();
+    suite.on = (...hook) => {
+      hooks.push(hook);
+      on(...hook);
+    };
+    try {
+      const loaded = await load(id);
+      keepGlobals();
+      this.#hooksOfPackages.set(id, hooks);
+      return loaded;
+    } finally {
+      suite.on = on;
+    }
+  }
+
+  #required() {
+    return Object.keys(require.cache).filter(isInProject);
+  }
+
+  forgetProject() {
+    this.#runtime.mocker.reset();
+    for (const id of this.#runtime.evaluated()) if (!IS_VITESTS_OWN.test(id)) this.#runtime.forget(id);
+    for (const file of this.#required()) delete require.cache[file];
+  }
+
+  loaded() {
+    return [...this.#runtime.evaluated().map(asPath).filter(isInProject), ...this.#required()];
+  }
+
+  /** Node cannot forget an ES module that it has loaded itself. */
+  holdsProjectCode() {
+    return this.#ranNatively.length > 0 || this.#required().some((file) => isModuleNamespaceObject(require.cache[file].exports));
+  }
+}
+
+module.exports = { Modules, remember };

@@ -1,0 +1,218 @@
+// Watches Node's `fs`. It notes what tests write, and keeps a mutant away from what they do not write themselves.
+//
+// Such a delete or overwrite is not refused, since the error would fail a test that the real mutant passes. It is done
+// to a stand-in, and for the rest of the run the path leads there.
+const fs = require('node:fs');
+const path = require('node:path');
+const { fileURLToPath } = require('node:url');
+const { NO_MUTANT, isWatched, note, parse, readText, run, unwatched } = require('./run.cjs');
+const { wrap } = require('./wrap.cjs');
+
+const real = { ...fs, realpath: fs.realpathSync.native };
+const { O_WRONLY, O_RDWR, O_TRUNC } = fs.constants;
+const writesWith = (flags) => (typeof flags === 'number' ? flags & (O_WRONLY | O_RDWR | O_TRUNC) : /[wa+]/.test(flags));
+
+// What each function does to each of its paths.
+const EFFECTS = {
+  access: ['read'], exists: ['read'], lstat: ['read'], opendir: ['read'], readdir: ['read'], readlink: ['read'], stat: ['read'],
+  appendFile: ['write'], truncate: ['write'], writeFile: ['write'], copyFile: ['read', 'write'], cp: ['read', 'write'],
+  link: ['write', 'create'], mkdir: ['create'], symlink: [null, 'create'],
+  rm: ['remove'], rmdir: ['remove'], unlink: ['remove'], rename: ['move', 'remove'],
+  chmod: ['alter'], chown: ['alter'],
+  open: [(flags) => (typeof flags !== 'function' && flags !== undefined && writesWith(flags) ? 'write' : 'read')],
+  readFile: [(options) => (options?.flag && writesWith(options.flag) ? 'write' : 'read')],
+};
+
+/** `copy` and `own` (our temporary folder), `deferred` (still empty in the copy), and what unmutated tests write. */
+let places = parse(readText(run.places));
+let placesAreOld = false;
+let made = new Set();
+let noted = new Set();
+let standIns = new Map();
+let hasChildren = false;
+let isListing = false;
+let standInsMade = 0;
+
+const isIn = (file, folder) => file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+const statusOf = (file) => real.lstatSync(file, { throwIfNoEntry: false });
+
+function* withFoldersAbove(file) {
+  for (let above = file, below; above !== below; [above, below] = [path.dirname(above), above]) yield above;
+}
+
+const findAbove = (file, has) => [...withFoldersAbove(file)].find(has);
+
+function noteOnce(kind, file) {
+  if (!noted.has(`${kind} ${file}`)) note(kind, { path: file });
+  noted.add(`${kind} ${file}`);
+}
+
+/** The path without links. Its last part is followed only where the function follows it. */
+function resolved(file, follows) {
+  const name = path.basename(file);
+  if (follows || name === '.' || name === '..' || file.endsWith(path.sep)) {
+    try {
+      return real.realpath(file);
+    } catch {
+      // It does not exist yet.
+    }
+  }
+  const folder = path.dirname(file);
+  return folder === file ? path.resolve(file) : path.join(resolved(folder, true), name);
+}
+
+function readJournal() {
+  for (const line of real.existsSync(run.journal) ? readText(run.journal).split('\n').slice(0, -1) : []) {
+    const entry = parse(line);
+    if (entry.kind === 'standIn') standIns.set(entry.path, entry.copy);
+    if (entry.kind === 'made' || entry.kind === 'temporary') made.add(entry.path);
+  }
+}
+
+function throughStandIn(file) {
+  const replaced = findAbove(file, (above) => standIns.has(above));
+  // The copy lies in the temporary folder, where the real project does not.
+  if (!replaced || (isIn(file, places.own) && !isIn(replaced, places.copy))) return undefined;
+  return standIns.get(replaced) + file.slice(replaced.length);
+}
+
+function copyAside(file, withContent) {
+  const copy = path.join(run.folder, 'aside', `${process.pid}-${require('node:worker_threads').threadId}-${standInsMade++}`);
+  real.mkdirSync(path.dirname(copy), { recursive: true });
+  if (!statusOf(file).isDirectory() || withContent) {
+    real.cpSync(file, copy, { recursive: true, verbatimSymlinks: true });
+  } else {
+    real.mkdirSync(copy);
+    if (real.readdirSync(file).length > 0) real.writeFileSync(path.join(copy, 'content'), ''); // So that `rmdir` fails.
+  }
+  return copy;
+}
+
+function isTestsOwn(file, effect, status) {
+  if (placesAreOld) [places, placesAreOld] = [parse(readText(run.places)), false];
+  const isWritten = places.written.includes(file) && (effect === 'write' || effect === 'alter' || !status.isDirectory());
+  return isWritten || places.replaced.some((each) => isIn(file, each));
+}
+
+/** The path to which a change is really to be done. */
+function guarded(file, effect) {
+  const status = statusOf(file);
+  if (findAbove(file, (above) => made.has(above))) return file;
+  if (!status) {
+    if (effect === 'move' || effect === 'alter') return file;
+    const highest = [...withFoldersAbove(file)].findLast((above) => !statusOf(above));
+    made.add(highest);
+    note('made', { path: highest });
+    return file;
+  }
+  if (effect === 'create' || !(status.isFile() || status.isDirectory() || status.isSymbolicLink())) return file;
+  const takesAway = effect === 'remove' || effect === 'move';
+  if (run.mutant === NO_MUTANT || isTestsOwn(file, effect, status)) {
+    const isKept = run.restores && isIn(file, places.copy) && (takesAway || status.isFile());
+    if (isKept && !noted.has(`kept ${file}`)) note('kept', { path: file, copy: copyAside(file, true) });
+    noted.add(`kept ${file}`);
+    noteOnce(takesAway ? 'removed' : 'written', file);
+    return file;
+  }
+  const copy = copyAside(file, effect === 'move');
+  if (effect !== 'alter') {
+    standIns.set(file, copy);
+    note('standIn', { path: file, copy });
+  }
+  return copy;
+}
+
+function noteDeferred(file) {
+  const waiting = places.deferred.find((each) => isIn(file, each));
+  // The runner's search for tests looks into every folder, and needs none of these.
+  if (waiting && !(isListing && file === waiting && statusOf(file).isDirectory())) noteOnce('needed', waiting);
+}
+
+function actualPath(given, effect) {
+  const isPath = typeof given === 'string' || ArrayBuffer.isView(given) || given?.protocol === 'file:';
+  if (!isPath || given === '') return given;
+  const typed = given.protocol ? fileURLToPath(given.href) : Buffer.from(given).toString();
+  if (places.deferred.length > 0) noteDeferred(path.resolve(typed));
+  if (hasChildren && run.mutant !== NO_MUTANT) readJournal();
+  if (effect === 'read' && standIns.size === 0) return given;
+  const file = resolved(typed, effect === 'read' || effect === 'write' || effect === 'alter');
+  const standIn = throughStandIn(file);
+  if (standIn || effect === 'read' || (isIn(file, places.own) && !isIn(file, places.copy))) return standIn ?? given;
+  const target = guarded(file, effect);
+  return target === file ? given : target;
+}
+
+function watching(effects) {
+  return (original) => function (...args) {
+    if (isWatched()) {
+      effects.forEach((effect, index) => {
+        const kind = typeof effect === 'function' ? effect(args[1]) : effect;
+        if (!kind || index >= args.length || (kind === 'read' && !hasChildren && standIns.size + places.deferred.length === 0)) return;
+        try {
+          args[index] = unwatched(() => actualPath(args[index], kind));
+        } catch (error) {
+          // The function reports a path that cannot exist in its own way. Anything else must not get through.
+          if (kind !== 'read' && !['ENOTDIR', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE'].includes(error.code)) throw error;
+        }
+      });
+    }
+    return original.apply(this, args);
+  };
+}
+
+function noteTemporary(folder) {
+  const file = unwatched(() => resolved(String(folder), true));
+  made.add(file);
+  note('temporary', { path: file });
+  return folder;
+}
+
+/** A folder's listing leaves out what the mutant believes to have deleted. */
+function withoutRemoved(folder, entries) {
+  if (standIns.size === 0 || !isWatched() || typeof folder !== 'string') return entries;
+  return unwatched(() => entries.filter((entry) => {
+    const standIn = standIns.get(path.join(resolved(folder, true), String(entry.name ?? entry)));
+    return !standIn || statusOf(standIn);
+  }));
+}
+
+/** Lets `look` see and replace the result of a function, in each of its three forms. */
+function wrapResult(name, look) {
+  wrap(fs, `${name}Sync`, (original) => (...args) => look(args[0], original(...args)));
+  wrap(fs.promises, name, (original) => async (...args) => look(args[0], await original(...args)));
+  wrap(fs, name, (original) => (...args) => {
+    const callback = args.at(-1);
+    if (typeof callback !== 'function') return original(...args);
+    return original(...args.slice(0, -1), (error, result) => (error ? callback(error) : callback(error, look(args[0], result))));
+  });
+}
+
+exports.watchDisk = () => {
+  if (run.mutant !== NO_MUTANT) readJournal();
+  for (const [name, effects] of Object.entries(EFFECTS)) {
+    for (const [holder, form] of [[fs, name], [fs, `${name}Sync`], [fs.promises, name]]) wrap(holder, form, watching(effects));
+  }
+  wrapResult('mkdtemp', (_prefix, folder) => noteTemporary(folder));
+  wrapResult('readdir', withoutRemoved);
+};
+
+exports.startAfresh = () => {
+  [made, noted, standIns, hasChildren, placesAreOld] = [new Set(), new Set(), new Map(), false, true];
+};
+
+/** From now on another process or thread may make stand-ins too. */
+exports.expectChildren = () => {
+  hasChildren = true;
+};
+
+/** Start the runner, once the copy is filled. */
+exports.whileListing = async (work) => {
+  [places, isListing] = [parse(readText(run.places)), true];
+  try {
+    return await work();
+  } finally {
+    isListing = false;
+  }
+};
+
+exports.isInProject = (file) => isIn(file, places.copy) && !file.includes(`${path.sep}node_modules${path.sep}`);

@@ -1,0 +1,88 @@
+// Watches the processes, threads and sockets that tests start. Each child inherits the run, and with it the mutant.
+const childProcess = require('node:child_process');
+const net = require('node:net');
+const path = require('node:path');
+const { expectChildren } = require('./disk.cjs');
+const { VARIABLE, isWatched, note, run, stringify } = require('./run.cjs');
+const { wrap } = require('./wrap.cjs');
+
+const PRELOAD = `--require ${stringify(path.join(__dirname, 'preload.cjs'))}`;
+const ownPorts = new Set();
+let endings = [];
+
+// A package may keep a helper running for as long as it stays loaded.
+const isOfPackage = (words) => words.some((word) => String(word).includes('node_modules'));
+
+function withRun(variables, words, detached) {
+  expectChildren();
+  // What another program does cannot be seen, so it may use the same files or ports as another test.
+  if (!/^"?(\S*[/\\])?node(\.exe)?"?( |$)/.test(words[0]) && !isOfPackage(words.slice(0, 1))) note('shares');
+  const options = variables.NODE_OPTIONS ?? '';
+  return {
+    ...variables,
+    NODE_OPTIONS: options.includes(PRELOAD) ? options : `${PRELOAD} ${options}`.trim(),
+    [VARIABLE]: stringify({ ...run, detached }),
+  };
+}
+
+function watchChildren() {
+  wrap(childProcess.ChildProcess.prototype, 'spawn', (original) => function (options) {
+    const variables = Object.fromEntries((options.envPairs ?? []).map((pair) => pair.split(/=(.*)/s, 2)));
+    const words = options.args?.[1] === '-c' ? options.args.slice(2) : [options.file, ...(options.args ?? [])];
+    const envPairs = Object.entries(withRun(variables, words, Boolean(options.detached || run.detached))).map((pair) => pair.join('='));
+    if (!isOfPackage(words)) endings.push(() => this.kill('SIGKILL'));
+    return original.call(this, { ...options, envPairs });
+  });
+  for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
+    wrap(childProcess, name, (original) => (command, ...rest) => {
+      const words = rest.filter(Array.isArray);
+      const options = rest.find((each) => each && !Array.isArray(each)) ?? {};
+      return original(command, ...words, { ...options, env: withRun(options.env ?? process.env, [command], run.detached) });
+    });
+  }
+  process.on('worker', expectChildren);
+}
+
+function watchSockets() {
+  wrap(net.Server.prototype, 'listen', (original) => function (...args) {
+    const place = args[0]?.port ?? args[0]?.path ?? args[0];
+    if (['number', 'string'].includes(typeof place) && Number(place) !== 0) note('shares');
+    this.once('listening', () => ownPorts.add(this.address()?.port));
+    endings.push(() => this.listening && this.close());
+    return original.apply(this, args);
+  });
+  wrap(net.Socket.prototype, 'connect', (original) => function (...args) {
+    const [first] = args.flat();
+    if (isWatched() && !ownPorts.has(Number(first?.port ?? first))) note('shares');
+    return original.apply(this, args);
+  });
+}
+
+/** A detached child is out of reach of the signal that ends the rest, so it looks for the end itself. */
+function endWithWorker() {
+  const { kill, pid } = process;
+  setInterval(() => {
+    try {
+      kill(run.host, 0);
+    } catch {
+      kill(pid, 'SIGKILL');
+    }
+  }, 200).unref();
+}
+
+exports.watchProcesses = () => {
+  run.host ??= process.pid;
+  watchChildren();
+  watchSockets();
+  if (run.detached) endWithWorker();
+};
+
+/** What the global set-up started is to stay. */
+exports.keepStarted = () => {
+  endings = [];
+};
+
+/** End the children and servers that a run left behind. */
+exports.endStarted = () => {
+  for (const end of endings.splice(0)) end();
+};

@@ -1,0 +1,137 @@
+// The loop inside a test process: it runs one test file after another, each time with the mutant that Python names.
+//
+// A runner's adapter has `reset(file)`, which forgets the project's modules; `run(file, watch)`, which loads and runs
+// a file; `repeat(watch)`, which runs the loaded tests again; and `loaded()`, the project files that it loaded.
+const { Console } = require('node:console');
+const { performance } = require('node:perf_hooks');
+const { Writable } = require('node:stream');
+const { setImmediate } = require('node:timers');
+const { getHeapStatistics } = require('node:v8');
+const { answerRequests } = require('./channel.cjs');
+const { startAfresh } = require('./disk.cjs');
+const { endStarted, keepStarted } = require('./processes.cjs');
+const { NO_MUTANT, OUTSIDE_TESTS, update } = require('./run.cjs');
+const { forgetReach, hasLooped, switchOff, switchOn } = require('./switch.cjs');
+const { wrap } = require('./wrap.cjs');
+
+const now = performance.now.bind(performance);
+const MESSAGE_CHARACTERS = 2000;
+let draws = 0;
+let current = null;
+
+/** What the runner reports of one run, and what it asks about each test. */
+class Watch {
+  failures = [];
+  tests = [];
+  reach = [];
+  #request;
+  #isOver = false;
+  #startedAt = 0;
+  #drawsBefore = 0;
+
+  constructor(request) {
+    this.#request = request;
+  }
+
+  collected(names) {
+    this.tests = names.map((name) => ({ name }));
+  }
+
+  isWanted(test) {
+    return !this.#isOver && (this.#request.only?.includes(test) ?? true);
+  }
+
+  started(test) {
+    this.#enter(test);
+    [this.#startedAt, this.#drawsBefore] = [now(), draws];
+  }
+
+  /** `error` is absent if the test passed. */
+  ended(test, error) {
+    Object.assign(this.tests[test], { ms: now() - this.#startedAt, random: draws > this.#drawsBefore });
+    const { name } = this.tests[test];
+    if (error && !this.#request.leftOut.some((each) => each.test === test || each.name === name)) this.failed(error, test);
+    this.#isOver ||= test === this.#request.until || hasLooped();
+    this.#enter(OUTSIDE_TESTS);
+  }
+
+  failed(error, test = OUTSIDE_TESTS) {
+    const message = String(error?.message || error).slice(0, MESSAGE_CHARACTERS);
+    this.failures.push({ test, name: this.tests[test]?.name ?? '', message });
+    this.#isOver ||= this.#request.bail;
+  }
+
+  reached(site) {
+    if (this.reach.length === 0) this.#enter(OUTSIDE_TESTS);
+    this.reach.at(-1).sites.push(site);
+  }
+
+  #enter(test) {
+    update({ test });
+    if (!this.#request.record) return;
+    forgetReach();
+    this.reach.push({ test, sites: [] });
+  }
+}
+
+async function watched(request, work) {
+  const watch = (current = new Watch(request));
+  update({ mutant: request.mutant, test: OUTSIDE_TESTS, journal: request.journal, restores: true });
+  startAfresh();
+  switchOn(request.mutant, request.loops, request.record ? (site) => watch.reached(site) : null);
+  try {
+    await work(watch);
+  } catch (error) {
+    watch.failed(error);
+  }
+  await new Promise(setImmediate); // A rejection counts as unhandled only then.
+  current = null;
+  return { failures: watch.failures, ...(request.record && { tests: watch.tests, reach: watch.reach }), ...switchOff() };
+}
+
+/** Prepare a set of globals, before anything takes them for the state to come back to. */
+exports.prepareGlobals = (globals) => {
+  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+  globals.console = Object.assign(new Console(nowhere), { Console });
+  // A test that draws random numbers has to prove itself more often.
+  const counting = (original) => function (...args) {
+    draws += 1;
+    return original.apply(this, args);
+  };
+  wrap(globals.Math, 'random', counting);
+};
+
+/** Runners fail a run on an error that nothing catches, unless the tests listen for it themselves. */
+exports.failOnUncaughtErrors = (counts) => {
+  for (const event of ['uncaughtException', 'unhandledRejection']) {
+    const ours = process.listenerCount(event) + 1;
+    process.on(event, (error) => {
+      if (counts && process.listenerCount(event) <= ours) current?.failed(error ?? event);
+    });
+  }
+};
+
+exports.serve = (adapter) => {
+  keepStarted();
+  return answerRequests({
+    async run(request) {
+      endStarted();
+      adapter.reset(request.file);
+      const result = await watched(request, (watch) => adapter.run(request.file, watch));
+      if (result.failures.length === 0) endStarted();
+      const loaded = request.record ? adapter.loaded() : [];
+      return { ...result, loaded, spent: adapter.isSpent(), heap: getHeapStatistics().used_heap_size };
+    },
+    // The answer says, for each of the mutants in turn, whether it was detected. It ends at the first surprise.
+    async repeat({ mutants, ...request }) {
+      const detected = [];
+      for (const mutant of mutants) {
+        const result = await watched({ ...request, mutant, loops: mutant === NO_MUTANT ? null : request.loops }, adapter.repeat);
+        detected.push(result.looped || result.failures.length > 0);
+        if (detected.at(-1) === (mutant === NO_MUTANT)) break;
+      }
+      endStarted();
+      return detected;
+    },
+  });
+};

@@ -1,0 +1,167 @@
+"""`run`: testing what the selectors choose, and judging it."""
+
+import shlex
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from py_reporter.commands.opening import read_baseline
+from py_reporter.engine.log import Log
+from py_reporter.engine.recorder import Destination, Listener, Recorder, Saving
+from py_reporter.engine.selection import History, Selection, select
+from py_reporter.engine.stryker.arguments import StrykerArguments
+from py_reporter.engine.testing import DIRECT, STRYKER, Session
+from py_reporter.errors import InputError, NotMeasuredError, ReporterError
+from py_reporter.gating.judge import Criteria, Judge, changes_for
+from py_reporter.gating.verdict import Doubt, Verdict
+from py_reporter.model import MutantId, Undecided
+from py_reporter.project.config import previous_path
+from py_reporter.project.globs import DEFAULT_MUTATE, MutatePatterns, literal_pattern
+from py_reporter.project.loading import load_project
+from py_reporter.project.project import Project, looks_like_config
+from py_reporter.report.importers.convert import run_line
+from py_reporter.report.importers.producers import STRYKER_JS
+from py_reporter.report.lookup import with_config_of
+from py_reporter.report.opening import open_report
+from py_reporter.report.paths import ProjectPaths
+from py_reporter.report.report import Report
+from py_reporter.system.files import PathName
+from py_reporter.system.packages import CORE, dotted, package_version
+from py_reporter.system.resources import COMMAND
+from py_reporter.system.text import counted, one_line
+from py_reporter.tracking.selectors import Selectors
+
+
+@dataclass
+class RunRequest(Selectors):
+    """What to run, and how. With no selector, the whole project."""
+
+    max_mutants: int | None = None
+    stryker_arguments: Sequence[str] = ()
+    folder: PathName | None = None
+    engine: str = DIRECT
+
+
+class _Start(NamedTuple):
+    """All that is known before any mutant is looked for."""
+
+    project: Project
+    history: History
+    arguments: StrykerArguments
+
+
+def _earlier_report(project: Project) -> Report | None:
+    """After a failed run the results are in the previous file. They count as far as they are still valid."""
+    path = project.config.report
+    found = next((each for each in (path, previous_path(path)) if each.is_file()), None)
+    try:
+        return open_report(found, project) if found else None
+    except ReporterError:
+        return None  # A damaged report is set aside, not overwritten.
+
+
+def _named_project(request: RunRequest, config_file: str | None) -> Project:
+    project = Project(request.folder, config_file)
+    if config_file and _is_source_or_folder(project, config_file):
+        raise InputError(f"{config_file} is no Stryker config. To test its mutants, use `run --file {config_file}`.")
+    if config_file and not project.config_file:
+        raise InputError(f"the config file {config_file} does not exist. Check the path.")
+    if not project.config_file and not (project.root / "package.json").is_file():
+        raise InputError(f"{project.root} has no package.json. Go to the project's folder.")
+    return project
+
+
+def _is_source_or_folder(project: Project, name: str) -> bool:
+    """Loading a config runs it, which a source file must be spared."""
+    own = MutatePatterns(Project(project.root).own_mutate or DEFAULT_MUTATE)
+    file = project.file_named(name)
+    return (project.root / file).is_dir() or (not looks_like_config(file) and bool(own.select(file)))
+
+
+def _start(request: RunRequest) -> _Start:
+    if request.engine not in (DIRECT, STRYKER):
+        raise InputError(f"there is no engine {request.engine!r}. Choose {DIRECT} or {STRYKER}.")
+    arguments = StrykerArguments.parse(request.stryker_arguments, request.narrow)
+    named = _named_project(request, arguments.config_file)
+    project = load_project(named)
+    earlier = _earlier_report(project)
+    if earlier and (not named.config_file or (request.narrow and not request.shard and not arguments.config_file)):
+        project = load_project(with_config_of(earlier.run, named), earlier.run.test_runner)
+    project = project.with_config(arguments.applied_to(project.config))
+    earlier = None if request.shard else earlier
+    history = History(earlier, changes_for(earlier, project, request.since), read_baseline(request.baseline, project))
+    return _Start(project, history, arguments)
+
+
+def _selection(request: RunRequest, start: _Start) -> Selection:
+    selection = select(start.project, request, start.history)
+    count = len(selection.to_test)
+    if request.max_mutants is not None and count > request.max_mutants:
+        raise InputError(
+            f"{count} mutants are selected, more than --max-mutants {request.max_mutants}. Narrow the run."
+        )
+    return selection
+
+
+def selection_for(request: RunRequest) -> Selection:
+    return _selection(request, _start(request))
+
+
+def _destination(request: RunRequest, project: Project, selection: Selection) -> Destination:
+    config, earlier = project.config, selection.earlier
+    options = config.options() | {"configFile": project.named_config, "incremental": False}
+    version = dotted(package_version(project.root, CORE) or ()) or None
+    run = run_line(options, STRYKER_JS, version, ProjectPaths(str(project.root), ()), project)
+    run.shard, run.project_mutate = selection.shard, None
+    if request.since is not None or request.files or request.symbols:
+        run.mutate, run.project_mutate = list(map(literal_pattern, selection.files)), config.mutate
+    if earlier is None or selection.is_whole:
+        return Destination(config.report, Saving.REPLACE, run, config.writes_partial)
+    looks_for_changes = request.stale or request.since is not None
+    gone = [file for file in earlier.scopes if looks_for_changes and project.read(file) is None]
+    return Destination(config.report, Saving.UPDATE, run, config.writes_partial, gone)
+
+
+def _explained(undecided: Undecided) -> str:
+    if test := undecided.broken_test:
+        return f"{test} fails without any mutant"
+    return undecided.reason
+
+
+def _verdict(request: RunRequest, start: _Start, selection: Selection, recorder: Recorder) -> Verdict:
+    if recorder.report is None:
+        raise NotMeasuredError("\n".join(dict.fromkeys(map(_explained, recorder.undecided.values()))))
+    criteria = Criteria(start.history.changes, start.history.baseline, baseline_name=str(request.baseline))
+    # What --since selects, the gate selects too; and what --stale leaves is still valid.
+    if request.picks_mutants:
+        by_file: dict[str, set[MutantId]] = {file: set() for file in selection.files}
+        for mutant in selection.mutants:
+            by_file[mutant.id.file].add(mutant.id)
+        criteria.selection = by_file
+    verdict = Judge(recorder.report, start.project, criteria, start.project).verdict()
+    # The report may keep an earlier result for these, but this run cannot pass on it.
+    again = shlex.join([COMMAND, *request.arguments()])
+    counts = Counter((mutant.file, _explained(each)) for mutant, each in recorder.undecided.items())
+    for (file, reason), count in sorted(counts.items()):
+        sentence = f"could not tell for {counted(count, 'mutant')}: {one_line(reason, 600)}"
+        verdict.doubts.append(Doubt("unmeasured", file, sentence, f"mend that, then {again}"))
+    return verdict
+
+
+def run(
+    request: RunRequest | None = None,
+    *,
+    listener: Listener = lambda _: None,
+    say: Callable[[str], None] = lambda _: None,
+) -> Verdict:
+    """Test what the request selects, update the report, and judge what was run."""
+    request = request or RunRequest()
+    start = _start(request)
+    with closing(Log(start.project.config.report, "run", say)) as log:
+        with log.timed(f"the selection of `{shlex.join(request.arguments())}`"):
+            selection = _selection(request, start)
+        session = Session(start.project, log, listener, request.engine, start.arguments.passed_on)
+        recorder = session.test(selection, _destination(request, start.project, selection))
+    return _verdict(request, start, selection, recorder)

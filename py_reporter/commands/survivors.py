@@ -1,0 +1,46 @@
+"""`survivors`: what is left to do."""
+
+from collections.abc import Sequence
+
+from py_reporter.advice.detail import Detail, detail_of
+from py_reporter.advice.tasks import TaskList
+from py_reporter.commands.opening import opened
+from py_reporter.errors import NotMeasuredError
+from py_reporter.gating.judge import Criteria, Judge, changes_for
+from py_reporter.system.files import PathName
+from py_reporter.system.resources import COMMAND
+from py_reporter.tracking.accepted import open_mutant, open_mutants
+
+
+def survivors(
+    report: PathName | None = None,
+    *,
+    since: str | None = None,
+    files: Sequence[str] = (),
+    folder: PathName | None = None,
+) -> TaskList:
+    """The open mutants as tasks, best first. Iterate over the result."""
+    found = opened(report, folder, finished=False)
+    mutants = open_mutants(found.report, found.project)
+    wanted = None
+    if files:
+        known = [*found.report.scopes, *found.report.mutants_by_file]
+        wanted = set(found.project.files_among(files, known, "is not in the report"))
+        mutants = [mutant for mutant in mutants if mutant.file in wanted]
+    if changes := changes_for(found.report, found.project, since):
+        mutants = [m for m in mutants if m.file in changes.files and changes.files[m.file].touches(*m.git_lines)]
+    if not mutants:  # An empty list reads as "done", which only a measured report can say.
+        if found.report.summary is None:
+            raise NotMeasuredError(f"nothing is open so far, but the run has not finished. Wait, or `{COMMAND} run`.")
+        for doubt in Judge(found.report, found.project, Criteria(changes), found.here).verdict().doubts:
+            if wanted is None or doubt.file in wanted:
+                raise NotMeasuredError(f"nothing is open, but {doubt.file or '.'}: {doubt.reason}. Cure: {doubt.cure}")
+    return TaskList(found.report, found.project, mutants)
+
+
+def mutant_detail(key: str, report: PathName | None = None, *, folder: PathName | None = None) -> Detail:
+    """All that it takes to write the test for one mutant."""
+    found = opened(report, folder, finished=False)
+    return detail_of(
+        found.report, found.project, open_mutant(found.report, key), open_mutants(found.report, found.project)
+    )

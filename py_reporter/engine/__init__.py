@@ -1,0 +1,1 @@
+"""Turning mutants into results: the selection, the two engines and the recorder."""

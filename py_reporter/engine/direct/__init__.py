@@ -1,0 +1,1 @@
+"""The engine that drives the project's Vitest or Jest itself."""

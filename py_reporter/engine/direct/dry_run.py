@@ -1,0 +1,81 @@
+"""What one test file does without any mutant."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure, LoopLimit, Request, SeenTest, TestFile, TestRun
+from py_reporter.engine.direct.worker import Isolation, Worker
+from py_reporter.model import TestId
+from py_reporter.project.config import Config
+from py_reporter.report.importers.results import numbered_tests
+
+_LOOP_FACTOR = 100
+_LOOP_ALLOWANCE = 10_000
+_SECONDS_TO_SPARE = 1  # So that the runner's own limit for a test comes first.
+
+
+@dataclass(eq=False)
+class Suite:
+    """A test file with all that is known of it."""
+
+    test_file: TestFile
+    file: str  # As a report spells it.
+    tests: tuple[TestId, ...] = ()
+    seen: Sequence[SeenTest] = ()
+    covering: dict[int, set[int]] = field(default_factory=dict)  # By site, the tests that reach it.
+    first_hits: dict[int, int] = field(default_factory=dict)  # By site, where it first runs in the test process.
+    loaded: Sequence[str] = ()
+    seconds: float = 0
+    ticks: int = 0
+    shares: bool = False
+    isolation: Isolation = Isolation.WARM  # The least with which its runs can be trusted.
+    failures: list[Failure] = field(default_factory=list)  # Without any mutant, and more than once.
+    flaky: list[Failure] = field(default_factory=list)
+    suspects: set[int] = field(default_factory=set)  # Tests that once failed in a way that did not repeat.
+    controls: Counter[int] = field(default_factory=Counter)  # How often each test has passed as a control.
+    warm_failures: int = 0  # How often a control failed only for want of a new process.
+
+    def learn(self, run: TestRun) -> None:
+        self.seen, self.failures, self.loaded = run.tests, run.failures, run.loaded
+        self.tests = numbered_tests(self.file, ((test.name, None) for test in run.tests))
+        self.seconds, self.ticks, self.shares = run.seconds, run.ticks, run.traces.shares
+        self.covering, self.first_hits = {}, {}
+        for reach in (*run.reach, *run.traces.reach):
+            for site in reach.sites:
+                self.covering.setdefault(site, set()).add(reach.test)
+        for reach in reversed(run.reach):
+            self.first_hits.update(dict.fromkeys(reach.sites, reach.test))
+        if any(Path(file).is_relative_to(path) for path in run.traces.written for file in run.loaded):
+            self.isolation = Isolation.NEW_RUNNER  # It loads code that it wrote, and a runner transforms a file once.
+
+    @property
+    def left_out(self) -> list[Failure]:
+        return [*self.failures, *self.flaky]
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether a failure in it can mean anything."""
+        return all(failure.test != OUTSIDE_TESTS for failure in self.left_out)
+
+    def test_id(self, failure: Failure) -> TestId:
+        """A mutant can change which tests a file has."""
+        known = self.tests[failure.test] if 0 <= failure.test < len(self.tests) else None
+        return known if known and known.name == failure.name else TestId(self.file, failure.name)
+
+    def covered_by(self, site: int) -> list[TestId]:
+        left_out = {failure.test for failure in self.left_out}
+        numbers = self.covering.get(site, set()) - left_out
+        return [self.tests[number] for number in numbers if 0 <= number < len(self.tests)]
+
+    def loop_limit(self, config: Config) -> LoopLimit:
+        return LoopLimit(self.ticks * _LOOP_FACTOR + _LOOP_ALLOWANCE, config.timeout_ms / 20)
+
+
+def time_limit(config: Config, usual_seconds: float) -> float:
+    return usual_seconds * config.timeout_factor + config.timeout_ms / 1000 + _SECONDS_TO_SPARE
+
+
+def dry_run(worker: Worker, suite: Suite, isolation: Isolation) -> TestRun:
+    return worker.run(suite.test_file, Request(record=True, bail=False), isolation)

@@ -1,0 +1,218 @@
+"""The direct engine, from its first stage to its last."""
+
+import shutil
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from py_reporter.engine.chain import EngineContext, Finding
+from py_reporter.engine.direct.channel import WorkerError
+from py_reporter.engine.direct.checker import compile_errors
+from py_reporter.engine.direct.classify import may_reach, result_of
+from py_reporter.engine.direct.disk import Disk
+from py_reporter.engine.direct.dry_run import Suite
+from py_reporter.engine.direct.likely import LikelyTests
+from py_reporter.engine.direct.memory import ReachMemory
+from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure
+from py_reporter.engine.direct.patches import PatchStage
+from py_reporter.engine.direct.plan import MUTANTS_FOR_ONE_WORKER, Case, Plan
+from py_reporter.engine.direct.pool import Pool, worker_count
+from py_reporter.engine.direct.sources import BuildError, Sources
+from py_reporter.engine.direct.trial import CannotTellError
+from py_reporter.engine.direct.worker import Worker, Workshop
+from py_reporter.engine.sandbox import Sandbox, sandbox
+from py_reporter.errors import InputError
+from py_reporter.model import Mutant, TestedFile, Undecided
+from py_reporter.project.globs import MutatePatterns
+from py_reporter.project.runners import why_not_direct
+from py_reporter.project.test_names import looks_like_test
+from py_reporter.report.paths import ProjectPaths
+from py_reporter.source.text import decode_source
+from py_reporter.system.text import short_hash
+
+
+class DirectEngine:
+    """The engine that tests mutants in the project's own Vitest or Jest, kept warm."""
+
+    name = "the direct engine"
+
+    def __init__(self, context: EngineContext, refusal: str | None = None) -> None:
+        self._context = context
+        self._refusal = refusal or why_not_direct(context.project.config)
+
+    def test(self, mutants: Sequence[Mutant]) -> Generator[Finding, None, None]:
+        if self._refusal:
+            yield from (Undecided(mutant, self._refusal) for mutant in mutants)
+            return
+        errors = compile_errors(self._context, mutants)
+        yield from errors.values()
+        waiting = {mutant.id: mutant for mutant in mutants if mutant.id not in errors}
+        if not waiting:
+            return
+        with sandbox(self._context.project) as box, closing(_Stages(self._context, box)) as stages:
+            try:
+                with closing(stages.findings(list(waiting.values()))) as findings:
+                    for finding in findings:
+                        if not isinstance(finding, TestedFile):
+                            waiting.pop(finding.mutant.id, None)
+                        yield finding
+            except (WorkerError, BuildError) as error:
+                reason = stages.paths.cleaned(str(error))
+                yield from (Undecided(mutant, reason) for mutant in waiting.values())
+
+
+class _Stages:
+    """One pass of some mutants through the engine, in one copy of the project."""
+
+    def __init__(self, context: EngineContext, box: Sandbox) -> None:
+        self._context = context
+        self._config = context.project.config
+        self._box = box
+        self._shop = Workshop(context.project, box, Disk(box), context.log, {})
+        self._sources = Sources(context, box, self._shop.disk)
+        self._workers = [Worker(self._shop, number) for number in range(worker_count(self._config))]
+        self._runs_all_tests = context.selection.is_whole or context.selection.shard is not None
+        self._texts: dict[str, str] = {}
+        self.paths = ProjectPaths(str(box.root), ())
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.close()
+        self._shop.disk.remove_litter()
+
+    def findings(self, mutants: Sequence[Mutant]) -> Generator[Finding, None, None]:
+        for worker in self._workers if len(mutants) > MUTANTS_FOR_ONE_WORKER else self._workers[:1]:
+            worker.launch()
+        with self._context.log.timed("the copy"):
+            self._fill(mutants)
+        with self._context.log.timed("the instrumenting"):
+            cases = self._sources.instrument(mutants)
+        suites = self._suites()
+        memory = ReachMemory(self._shop, suites)
+        self._advise(cases, suites, memory)
+        plan = Plan(cases, suites, self._config, self._runs_all_tests)
+        held = []
+        with closing(Pool(self._shop, plan, self._workers_to_use(plan)).news(self._context.heartbeat)) as news:
+            for item in news:
+                if isinstance(item, Suite):
+                    yield self._tested_file(item)
+                elif isinstance(item, Undecided):
+                    yield item
+                elif item.needs_patch or (not item.detections and self._failing_near(item, plan.known)):
+                    held.append(item)
+                else:
+                    yield result_of(item, plan.reaching(item), plan.is_ignored_as_static(item))
+        memory.keep(cases, plan.known)
+        yield from self._without_switches(held, plan)
+
+    def _fill(self, mutants: Sequence[Mutant]) -> None:
+        box = self._box
+        box.fill({mutant.id.file for mutant in mutants})
+        if self._config.build_command:  # What a build reads or writes cannot be watched.
+            box.fetch(box.top / path for path in list(box.deferred) if box.in_project(path) is not None)
+        self._shop.disk.publish()
+        self._shop.start_options.update(
+            cache=str(self._transform_cache()), checksTypes=self._config.disable_type_checks is False
+        )
+
+    def _transform_cache(self) -> Path:
+        """A folder that outlives the copy for as long as nothing but the content of test files changes."""
+        state = [(path, None if looks_like_test(path) else stamp) for path, stamp in sorted(self._box.stamps.items())]
+        caches = self._box.scratch.with_suffix(".cache")
+        cache = caches / short_hash(repr(state).encode(errors="replace"))
+        if not cache.exists():
+            shutil.rmtree(caches, ignore_errors=True)
+        return cache
+
+    def _suites(self) -> list[Suite]:
+        try:
+            listing = self._workers[0].listing()
+        except WorkerError:
+            if not self._box.fetch_all():
+                raise
+            self._shop.disk.publish()
+            listing = self._workers[0].listing()
+        if listing.refusal:
+            raise WorkerError(f"the direct engine cannot honour {listing.refusal}")
+        suites = sorted((Suite(file, self.paths.relative(file.path)) for file in listing.files), key=lambda s: s.file)
+        if outside := [suite for suite in suites if not Path(suite.test_file.path).is_relative_to(self._box.top)]:
+            raise WorkerError(f"the runner looks for tests outside the repository, such as {outside[0].test_file.path}")
+        if self._config.test_files:
+            patterns = MutatePatterns(self._config.test_files)
+            suites = [suite for suite in suites if patterns.select(suite.file)]
+        named = self._context.selection.tests
+        if unknown := set(named) - {suite.file for suite in suites}:
+            raise InputError(f"the test runner does not take {min(unknown)} for a test file. Check --test.")
+        return [suite for suite in suites if not named or suite.file in named]
+
+    def _advise(self, cases: Sequence[Case], suites: Sequence[Suite], memory: ReachMemory) -> None:
+        # A whole run owes nothing to earlier ones, so that it gives the same report on every machine.
+        earlier = None if self._runs_all_tests else self._context.selection.earlier
+        likely = LikelyTests(self._context.project, {suite.file for suite in suites}, earlier)
+        for case in cases:
+            case.likely = likely.of(case.mutant.id)
+        if not self._runs_all_tests:
+            memory.recall(cases)
+
+    def _workers_to_use(self, plan: Plan) -> Sequence[Worker]:
+        first = self._workers[0]
+        traces = first.set_up()
+        plan.note_set_up(site for reach in traces.reach for site in reach.sites)
+        if self._box.fetch(map(Path, traces.needed)):
+            self._shop.disk.publish()
+            first.end_runner()
+            return self._workers_to_use(plan)
+        if traces.shares and len(self._workers) > 1:
+            self._context.log.note("only one worker runs, since the global set-up uses files, ports or other programs")
+            return [first]
+        return self._workers
+
+    def _tested_file(self, suite: Suite) -> TestedFile:
+        data = self._box.original(suite.file)
+        self._texts[suite.file] = decode_source(data or b"")
+        ran = tuple(test for test, seen in zip(suite.tests, suite.seen, strict=True) if seen.ms is not None)
+        return TestedFile(suite.file, self._texts[suite.file], ran)
+
+    def _failing_near(self, case: Case, suites: Iterable[Suite]) -> list[Suite]:
+        return [suite for suite in suites if suite.failures and may_reach(suite, case, self._texts.get(suite.file, ""))]
+
+    def _without_switches(self, held: Sequence[Case], plan: Plan) -> Iterator[Finding]:
+        failing = [suite for suite in plan.known if suite.failures]
+        near = {case: self._failing_near(case, failing) for case in held}
+        unloadable = {suite for suite in failing if not suite.is_usable}
+        for worker in self._workers[1:]:
+            worker.end_runner()
+        stage = PatchStage(self._context, self._sources, self._workers[0])
+        broken = {suite: failure for suite in failing if (failure := self._diagnose(suite, stage))}
+        yield from (self._tested_file(suite) for suite in unloadable if suite.is_usable)
+        for case in dict.fromkeys(held):
+            try:
+                stage.test(case, self._for_patch(case, plan, unloadable))
+            except CannotTellError as error:
+                yield Undecided(case.mutant, str(error), final=True)
+                continue
+            suite = next((suite for suite in near[case] if suite in broken), None)
+            if suite and not case.detections:
+                message = self.paths.cleaned(broken[suite].message)
+                yield Undecided(case.mutant, message, suite.test_id(broken[suite]), final=True)
+            else:
+                yield result_of(case, plan.reaching(case), plan.is_ignored_as_static(case) and not case.needs_patch)
+
+    def _diagnose(self, suite: Suite, stage: PatchStage) -> Failure | None:
+        """Name a file's failing tests. The first that fails on the project's own code is returned."""
+        failures = suite.failures
+        lasting = stage.lasting_failures(suite)
+        for failure in failures:
+            if failure.test != OUTSIDE_TESTS and all(failure.test != each.test for each in lasting):
+                self._context.log.say(
+                    f"{suite.test_id(failure)} is left out: it fails on instrumented code, or at random"
+                )
+        if lasting:
+            more = f", as do {len(lasting) - 1} more" if len(lasting) > 1 else ""
+            self._context.log.say(f"{suite.test_id(lasting[0])} fails without any mutant{more}")
+        return next(iter(lasting), None)
+
+    def _for_patch(self, case: Case, plan: Plan, unloadable: Collection[Suite]) -> list[Suite]:
+        """Without a switch nothing shows which tests reach a mutant. Some files load only without switches."""
+        suites = [s for s in plan.known if s.is_usable and (case.needs_patch or s in unloadable)]
+        return sorted(suites, key=lambda suite: (suite.file not in case.likely, case.load_site not in suite.covering))

@@ -1,0 +1,262 @@
+"""A source file with all its selected mutants in it, each behind a switch.
+
+The mutated side of a switch is the mutant's own patch, so it is the program that the patch gives.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from py_reporter.model import Mutant
+from py_reporter.source.edits import Edit, MutatedFile
+from py_reporter.source.markup import MARKUP_SUFFIXES, TYPESCRIPT_SUFFIXES, script_spans
+from py_reporter.source.splice import BRACKET_FOLLOWS
+from py_reporter.source.syntax import FUNCTIONS, Syntax, parts, with_ancestors
+
+_CHAINS = ("member_expression", "subscript_expression", "call_expression", "non_null_expression", "new_expression")
+_LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
+_OTHER_EXPRESSIONS = {
+    "array",
+    "arrow_function",
+    "false",
+    "null",
+    "number",
+    "object",
+    "regex",
+    "string",
+    "template_string",
+    "true",
+}
+_NAME_FIELDS = {
+    "variable_declarator": "name",
+    "pair": "key",
+    "assignment_expression": "left",
+    "assignment_pattern": "left",
+    "object_assignment_pattern": "left",
+    "required_parameter": "pattern",
+    "public_field_definition": "name",
+    "field_definition": "property",
+}
+_AROUND_A_VALUE = ("parenthesized_expression", "as_expression", "satisfies_expression")
+# Compilers read the arguments of these, and would misread a switch.
+_MACRO = re.compile(r"define(?:Props|Emits|Model|Options|Slots|Page\w*)|withDefaults")
+_CONTINUATION = re.compile(r"\s*(?:\?\.|[.(\[`!])")
+# A declaration is hoisted, so it can stand last. It spares each call the look-up of a global, which is slow in Jest.
+_LOCAL_FUNCTIONS = """
+;function __isMutant(site) { return (__isMutant = globalThis.__mutant)(site); }
+function __countLoop() { return (__countLoop = globalThis.__tick)(); }"""
+
+
+class Wrap(NamedTuple):
+    """Text to put before and after a stretch of the source."""
+
+    start: int
+    end: int
+    opening: str
+    closing: str = ""
+
+
+class _Insertion(NamedTuple):
+    """Text for one offset. There, what closes comes before what opens; the outermost opens first and closes last."""
+
+    offset: int
+    opens: bool
+    rank: int
+    text: str
+
+
+class Instrumented(NamedTuple):
+    """The new text of a file, and the sites that it has no switch for."""
+
+    text: str
+    unplaced: list[int]
+
+
+def instrumented(file: MutatedFile, mutants: Mapping[int, Mutant], load_site: int) -> Instrumented:
+    """`mutants` are by their site: the number that switches them on. `load_site` is reached when the file has loaded."""
+    placer = _Placer(file)
+    wraps, unplaced = list(placer.loop_counters()), []
+    for site, mutant in mutants.items():
+        if wrap := placer.switch_for(site, mutant):
+            wraps.append(wrap)
+        else:
+            unplaced.append(site)
+    return Instrumented(_with_wraps(file.source.text, [*wraps, *placer.ending(load_site)]), unplaced)
+
+
+def _with_wraps(text: str, wraps: Sequence[Wrap]) -> str:
+    insertions = []
+    for rank, wrap in enumerate(sorted(wraps, key=lambda wrap: (wrap.start, wrap.start != wrap.end, -wrap.end))):
+        if wrap.start == wrap.end:
+            insertions.append(_Insertion(wrap.start, True, rank, wrap.opening + wrap.closing))
+        else:
+            insertions += [
+                _Insertion(wrap.start, True, rank, wrap.opening),
+                _Insertion(wrap.end, False, -rank, wrap.closing),
+            ]
+    pieces, done = [], 0
+    for insertion in sorted(insertions):
+        pieces += [text[done : insertion.offset], insertion.text]
+        done = insertion.offset
+    return "".join(pieces) + text[done:]
+
+
+class _Placer:
+    """The chooser of the wraps for one file."""
+
+    def __init__(self, file: MutatedFile) -> None:
+        self._file = file
+        self._text = file.source.text
+        self._syntax = Syntax.of_file(file.source.file, self._text)
+        self._is_markup = file.source.file.endswith(MARKUP_SUFFIXES)
+        self._is_on, self._count = (
+            ("globalThis.__mutant", "globalThis.__tick") if self._is_markup else ("__isMutant", "__countLoop")
+        )
+
+    def ending(self, load_site: int) -> list[Wrap]:
+        if not self._is_markup:
+            return [Wrap(len(self._text), len(self._text), f"{_LOCAL_FUNCTIONS}\n{self._is_on}({load_site});\n")]
+        ends = [end for start, end in script_spans(self._text) if self._text[start:end].strip()]
+        return [Wrap(end, end, f"\n;{self._is_on}({load_site});\n") for end in ends[:1]]
+
+    def loop_counters(self) -> Iterator[Wrap]:
+        """A mutant can keep a loop going that it is no part of."""
+        for keyword in re.finditer(r"\b(?:for|while)\b", self._text):
+            loop = self._syntax.node_around(*keyword.span())
+            body = loop.child_by_field_name("body") if loop.type in _LOOPS and not loop.has_error else None
+            if body and body.type == "statement_block":
+                yield Wrap(body.start_byte + 1, body.start_byte + 1, f"{self._count}();")
+            elif body:
+                yield Wrap(body.start_byte, body.end_byte, f"{{{self._count}();", "}")
+
+    def switch_for(self, site: int, mutant: Mutant) -> Wrap | None:
+        """None where no switch is known to leave the rest of the code as it is."""
+        edit = self._file.edit(mutant)
+        if edit is None:
+            return None
+        is_on = f"{self._is_on}({site})"
+        code = self._syntax.node_at(edit.start, edit.end)
+        if mutant.mutator == "BlockStatement" and edit.text == "{}" and self._text[edit.start] == "{":
+            return self._block(is_on, edit, code)
+        if code is None or any(outer.type == "ERROR" for outer in with_ancestors(code)):
+            return self._without_tree(is_on, edit, mutant)
+        if code.type in ("switch_case", "switch_default"):
+            return self._case(is_on, edit, code)
+        if code.type.endswith("_statement"):
+            return self._statement(is_on, edit, code)
+        return self._expression(is_on, edit, code)
+
+    def _block(self, is_on: str, edit: Edit, block: Node | None) -> Wrap:
+        if block is None or block.parent is None or block.parent.type not in FUNCTIONS:
+            return Wrap(edit.start + 1, edit.end - 1, f"if(!{is_on}){{", "}")
+        # An early return leaves the body's declarations, and a call of `super`, at its top level.
+        directives = list(takewhile(_is_directive, parts(block)))
+        start = directives[-1].end_byte if directives else edit.start + 1
+        return Wrap(start, start, f";if({is_on})return;")
+
+    def _case(self, is_on: str, edit: Edit, case: Node) -> Wrap | None:
+        colon = next(child for child in case.children if child.type == ":")
+        return Wrap(colon.end_byte, edit.end, f"if(!{is_on}){{", "\n}") if edit.text.rstrip().endswith(":") else None
+
+    def _statement(self, is_on: str, edit: Edit, statement: Node) -> Wrap:
+        while (
+            statement.parent
+            and statement.parent.type == "labeled_statement"
+            and statement.type != "expression_statement"
+        ):
+            statement = statement.parent  # `continue` needs its label right on the loop.
+        return Wrap(
+            statement.start_byte,
+            statement.end_byte,
+            f"{{if({is_on}){{{self._patched(edit, statement)}\n}}else{{",
+            "\n}}",
+        )
+
+    def _expression(self, is_on: str, edit: Edit, code: Node) -> Wrap | None:
+        if not self._is_plain_value(code):
+            return None
+        # A semicolon that the patch needs beside it is out of place inside the switch.
+        edit = edit._replace(text=edit.text.removeprefix(";").removesuffix(";"))
+        whole = self._whole_chain(code)
+        opening, closing = f"({is_on}?({self._patched(edit, whole)}):", ")"
+        if whole.type == "arrow_function" and (name := self._inferred_name(whole)):
+            opening, closing = f"({is_on}?{{{name}:({edit.text})}}:{{{name}:", f"}})[{name}]"
+        if any(o.type == "expression_statement" and o.start_byte == whole.start_byte for o in with_ancestors(whole)):
+            opening = f"void 0,{opening}"  # A parenthesis would continue the line above.
+        if self._text.endswith(("++", "--"), 0, whole.end_byte) and BRACKET_FOLLOWS.match(self._text, whole.end_byte):
+            closing += ";"
+        return Wrap(whole.start_byte, whole.end_byte, opening, closing)
+
+    def _is_plain_value(self, code: Node) -> bool:
+        holder = code.parent or code
+        if not code.type.endswith("expression") and code.type not in _OTHER_EXPRESSIONS:
+            return False
+        if code in (holder.child_by_field_name("key"), holder.child_by_field_name("name")):
+            return False
+        if holder.type.endswith("assignment_expression") and code == holder.child_by_field_name("left"):
+            return False
+        calls = (o for o in with_ancestors(code) if o.type == "call_expression") if self._is_markup else ()
+        return not any(_MACRO.fullmatch(self._syntax.field(call, "function")) for call in calls)
+
+    def _whole_chain(self, code: Node) -> Node:
+        """Parentheses inside a chain of accesses would end an optional chain, change `this`, or untag a template."""
+        holder = code.parent or code
+        if code.type == "template_string" and holder.type == "call_expression":
+            code = holder
+        elif "?." not in self._syntax.source(code) and code.type not in ("member_expression", "subscript_expression"):
+            return code
+        for outer in with_ancestors(code.parent):
+            continues = outer.type in _CHAINS and outer.start_byte == code.start_byte
+            if not continues and not (outer.type == "unary_expression" and outer.children[0].type == "delete"):
+                break
+            code = outer
+        return code
+
+    def _inferred_name(self, function: Node) -> str | None:
+        """As a string literal. A function takes its name from what it is assigned to, but not through a switch."""
+        holder = next(outer for outer in with_ancestors(function.parent) if outer.type not in _AROUND_A_VALUE)
+        if holder.type == "export_statement":
+            return '"default"'
+        name = holder.child_by_field_name(_NAME_FIELDS.get(holder.type, "none"))
+        if name is None or not (name.type.endswith(("identifier", "identifier_pattern")) or name.type == "string"):
+            return None
+        return self._syntax.source(name) if name.type == "string" else f'"{self._syntax.source(name)}"'
+
+    def _without_tree(self, is_on: str, edit: Edit, mutant: Mutant) -> Wrap | None:
+        """In a Svelte template, or where the grammar misreads: an expression that plainly stands by itself."""
+        original, before = (
+            self._text[edit.start : edit.end],
+            self._text[max(0, edit.start - 200) : edit.start].rstrip(" \t"),
+        )
+        is_expression = Syntax.of_expression(original, self._syntax.grammar)[1] and not original.endswith(";")
+        in_chain = ("?." in original and _CONTINUATION.match(self._text, edit.end)) or original.startswith("`")
+        may_start_statement = before.endswith("\n") and not before.rstrip().endswith(tuple("{(,=?:&|"))
+        if (
+            not is_expression
+            or in_chain
+            or may_start_statement
+            or edit.text.strip() in (";", "")
+            or mutant.mutator == "ArrowFunction"
+        ):
+            return None
+        return Wrap(edit.start, edit.end, f"({is_on}?({edit.text.strip(';')}):", ")")
+
+    def _patched(self, edit: Edit, around: Node) -> str:
+        return self._text[around.start_byte : edit.start] + edit.text + self._text[edit.end : around.end_byte]
+
+
+def _is_directive(statement: Node) -> bool:
+    return statement.type == "expression_statement" and parts(statement)[0].type == "string"
+
+
+def without_type_checks(file: str, data: bytes) -> bytes:
+    """As Stryker does: a switch, or a mutant, need not have the type of what it replaces."""
+    if not file.endswith(TYPESCRIPT_SUFFIXES) or file.endswith(".d.ts"):
+        return data
+    # Jest reads its pragmas only from a comment that comes first.
+    opening = re.match(rb"(?:\xef\xbb\xbf)?(?:#!.*\n)?(?:\s*/\*(?s:.*?)\*/)?", data)
+    at = opening.end() if opening else 0
+    return data[:at] + b"// @ts-nocheck\n" + data[at:]

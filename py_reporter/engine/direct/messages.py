@@ -1,0 +1,116 @@
+"""What Python and a worker say to each other. `node_shim/runtime/serve.cjs` is the other side."""
+
+from enum import Enum
+
+from msgspec import Struct, field
+
+NO_MUTANT = -1
+PATCHED = -2  # The mutant is in the file itself, with no switch.
+OUTSIDE_TESTS = -1  # In place of a test's number.
+
+
+class Message(Struct, rename="camel"):
+    """A JSON object with camelCase names."""
+
+
+class TestFile(Message):
+    """A test file, in one of the runner's projects."""
+
+    path: str
+    project: str
+    group: str  # The files of one group can take turns in one test process.
+
+
+class Listing(Message):
+    """What the runner knows once it has read its config."""
+
+    files: list[TestFile]
+    has_set_up: bool = False
+    refusal: str | None = None  # A feature of the config that cannot be honoured.
+
+
+class LoopLimit(Message):
+    """When a loop counts as endless: after so many turns of all loops, and then so much more time."""
+
+    ticks: int
+    grace_ms: float
+
+
+class Failure(Message):
+    """A failed test, or an error outside any test."""
+
+    test: int
+    name: str
+    message: str = ""
+
+
+class Request(Message):
+    """How to run a test file."""
+
+    mutant: int = NO_MUTANT
+    record: bool = False  # Whether to note the tests, and what each one reaches.
+    bail: bool = True
+    until: int | None = None  # The last test to run.
+    only: list[int] | None = None
+    left_out: list[Failure] = []  # These tests run, but their failures do not count.
+    loops: LoopLimit | None = None
+
+
+class SeenTest(Message):
+    """A test of a recorded run."""
+
+    name: str
+    ms: float | None = None  # None if it did not run.
+    random: bool = False
+
+
+class Reach(Message):
+    """The sites that ran during one test, or between two."""
+
+    test: int
+    sites: list[int]
+
+
+class Ending(Enum):
+    """How a run came to its end."""
+
+    FINISHED = "finished"
+    TIMED_OUT = "timed out"
+    CRASHED = "crashed"
+
+
+class Traces(Message):
+    """What a run did beyond its own process, as its journal tells."""
+
+    reach: list[Reach] = []  # In child processes and threads.
+    written: set[str] = set()
+    needed: set[str] = set()  # Paths that the copy still lacks.
+    shares: bool = False  # It used a file, port or program that a run beside it may use too.
+    redirected: bool = False  # A mutant's change went to a stand-in.
+
+
+class TestRun(Message):
+    """What happened in one run of a test file."""
+
+    failures: list[Failure] = []
+    tests: list[SeenTest] = []
+    reach: list[Reach] = []  # In the order in which it happened.
+    loaded: list[str] = []
+    first_hit: int | None = None  # The test in which the mutant first ran.
+    ticks: int = 0
+    looped: bool = False
+    spent: bool = False  # The process holds project code that it cannot forget.
+    heap: int = 0
+    # Python fills in the rest.
+    ending: Ending = Ending.FINISHED
+    seconds: float = 0
+    reach_in_set_up: set[int] = set()  # Sites that ran in the runner itself, as in a global set-up.
+    traces: Traces = field(default_factory=Traces)
+
+    @property
+    def passed(self) -> bool:
+        return self.ending is Ending.FINISHED and not self.looped and not self.failures
+
+    @property
+    def did_not_end(self) -> bool:
+        return self.looped or self.ending is Ending.TIMED_OUT

@@ -1,0 +1,238 @@
+"""What to run next, and when a mutant's status is settled. Nothing here starts a process."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from py_reporter.engine.direct.dry_run import Suite
+from py_reporter.engine.direct.messages import OUTSIDE_TESTS, TestFile, TestRun
+from py_reporter.engine.direct.trial import Detection
+from py_reporter.model import Mutant
+from py_reporter.project.config import Config
+
+# The best files for a mutant are tried one by one. One that gets past these is likely to need them all, in any order.
+_TRIES_IN_ORDER = 2
+MUTANTS_FOR_ONE_WORKER = 10
+
+
+@dataclass(eq=False)
+class Case:
+    """A mutant on its way to a status."""
+
+    mutant: Mutant
+    site: int
+    load_site: int  # The site that is reached when its file loads.
+    likely: Sequence[str] = ()  # The test files that are most likely to kill it, best first.
+    out_of_reach: Collection[Suite] = ()  # Known from an earlier command.
+    needs_patch: bool = False  # A switch cannot test it.
+    hides_when_warm: bool = False
+    tried: set[Suite] = field(default_factory=set)
+    detections: dict[Suite, Detection] = field(default_factory=dict)
+    is_busy: bool = False
+    is_settled: bool = False
+
+
+class DryRunJob(NamedTuple):
+    """A test file to run unmutated. One that failed is run once more, alone and in a new process."""
+
+    suite: Suite
+    is_retry: bool = False
+
+
+class TrialJob(NamedTuple):
+    """A mutant to try against a test file."""
+
+    suite: Suite
+    case: Case
+
+
+Job = DryRunJob | TrialJob
+
+
+class Plan:
+    """The state of all mutants and test files. Each method that ends a job returns the cases that it settles."""
+
+    def __init__(self, cases: Sequence[Case], suites: Sequence[Suite], config: Config, runs_all_tests: bool) -> None:
+        self.cases = cases
+        self.known: list[Suite] = []  # Their dry run is done.
+        self._config = config
+        self._runs_all_tests = runs_all_tests
+        self._by_site = {case.site: case for case in cases}
+        self._reaching: dict[int, list[Suite]] = defaultdict(list)
+        self._weights: dict[Suite, Counter[int]] = {}
+        self._open = {case: None for case in cases}
+        self._queues: dict[Suite, deque[Case]] = defaultdict(deque)
+        self._running: list[Job] = []
+        self._is_past_dry_runs = False
+        ranks = {file: rank for case in reversed(cases) for rank, file in reversed(list(enumerate(case.likely)))}
+        self._dry_runs = deque(
+            DryRunJob(suite) for suite in sorted(suites, key=lambda s: ranks.get(s.file, len(ranks)))
+        )
+
+    @property
+    def is_done(self) -> bool:
+        return not self._running and not self._open and not (self._runs_all_tests and self._dry_runs)
+
+    @property
+    def has_work_for_many(self) -> bool:
+        """A few mutants usually die by their likeliest test file, sooner than a second worker could start."""
+        if self._runs_all_tests or len(self.cases) > MUTANTS_FOR_ONE_WORKER:
+            return True
+        return (
+            any(case.tried for case in self._open) + len(self.known) > 1 and len(self._dry_runs) + len(self._queues) > 2
+        )
+
+    def next_job(self, last_file: TestFile | None) -> Job | None:
+        """None if there is nothing to start right now. A worker is best kept on its last file."""
+        job = self._next_trial(last_file) or self._next_dry_run()
+        if job:
+            self._running.append(job)
+        return job
+
+    def _can_start(self, suite: Suite, is_alone: bool) -> bool:
+        """Files that may share something never run side by side, and a first dry run does not know yet if it does."""
+        alone_now = any(job.suite.shares or (isinstance(job, DryRunJob) and job.is_retry) for job in self._running)
+        if is_alone or suite.shares:
+            return not alone_now and not any(isinstance(job, DryRunJob) for job in self._running)
+        return suite in self._weights or not alone_now
+
+    def _next_dry_run(self) -> DryRunJob | None:
+        self._drop_needless_dry_runs()
+        if self._dry_runs and self._can_start(*self._dry_runs[0]):
+            return self._dry_runs.popleft()
+        return None
+
+    def _drop_needless_dry_runs(self) -> None:
+        while self._dry_runs and not self._runs_all_tests:
+            if any(self._dry_runs[0].suite not in case.out_of_reach or case.needs_patch for case in self._open):
+                return
+            self._dry_runs.popleft()
+
+    def _next_trial(self, last_file: TestFile | None) -> TrialJob | None:
+        in_use = {job.suite for job in self._running}
+
+        def preference(suite: Suite) -> tuple[bool, bool, int]:
+            return suite.test_file != last_file, suite in in_use, -len(self._queues[suite])
+
+        for suite in sorted(self._queues, key=preference):
+            queue = self._queues[suite]
+            while queue and self._can_start(suite, is_alone=False):
+                case = queue.popleft()
+                if not (case.is_busy or case.is_settled or case.needs_patch or suite in case.tried):
+                    case.is_busy = True
+                    return TrialJob(suite, case)
+            if not queue:
+                del self._queues[suite]
+        return None
+
+    def put_back(self, job: Job) -> list[Case]:
+        """The job is to be done again."""
+        self._running.remove(job)
+        if isinstance(job, DryRunJob):
+            self._dry_runs.appendleft(job)
+            return []
+        job.case.is_busy = False
+        return self._advance([job.case])
+
+    def end_dry_run(self, job: DryRunJob, run: TestRun) -> list[Case]:
+        self._running.remove(job)
+        suite = job.suite
+        self.note_set_up(run.reach_in_set_up)
+        if not run.passed and not job.is_retry:
+            suite.suspects.update(failure.test for failure in run.failures)
+            self._dry_runs.appendleft(DryRunJob(suite, is_retry=True))
+            return []
+        suite.learn(run)
+        self.known.append(suite)
+        reached = [self._by_site[site] for site in suite.covering if site in self._by_site]
+        self._weights[suite] = Counter(
+            case.load_site for case in reached if suite.covering[case.site] != {OUTSIDE_TESTS}
+        )
+        for site in suite.covering:
+            self._reaching[site].append(suite)
+        return self._advance(reached)
+
+    def note_set_up(self, sites: Iterable[int]) -> None:
+        """What runs in the runner itself is there before any switch is turned."""
+        for site in self._by_site.keys() & sites:
+            self._by_site[site].needs_patch = True
+
+    def end_trial(self, job: TrialJob, detection: Detection | None) -> list[Case]:
+        self._running.remove(job)
+        case, suite = job.case, job.suite
+        case.is_busy = False
+        case.tried.add(suite)
+        if detection:
+            case.detections[suite] = detection
+        reopened = self._reopen_flaky_kills(suite) if suite.flaky else []
+        return self._advance([case, *reopened])
+
+    def give_up(self, job: TrialJob) -> list[Case]:
+        self._running.remove(job)
+        job.case.is_settled = True
+        del self._open[job.case]
+        return self._advance([])
+
+    def _reopen_flaky_kills(self, suite: Suite) -> list[Case]:
+        flaky = {failure.test for failure in suite.flaky}
+        reopened = []
+        for case in self.cases:
+            detection = case.detections.get(suite)
+            if detection and any(failure.test in flaky for failure in detection.failures):
+                del case.detections[suite]
+                case.tried.remove(suite)
+                case.is_settled = False
+                self._open[case] = None
+                reopened.append(case)
+        return reopened
+
+    def _advance(self, cases: Iterable[Case]) -> list[Case]:
+        """Queue each of the cases for its next test file, or settle it."""
+        settled = [case for case in cases if self._step(case)]
+        if not self._is_past_dry_runs:
+            self._drop_needless_dry_runs()
+            if not self._dry_runs and not any(isinstance(job, DryRunJob) for job in self._running):
+                self._is_past_dry_runs = True
+                settled += [case for case in list(self._open) if self._step(case)]
+        return settled
+
+    def begin(self) -> list[Case]:
+        return self._advance([])
+
+    def _step(self, case: Case) -> bool:
+        if case.is_busy or case.is_settled:
+            return False
+        is_detected = bool(case.detections) and not self._config.disable_bail
+        waiting = [] if is_detected or case.needs_patch else self._candidates(case)
+        for suite in waiting if len(case.tried) >= _TRIES_IN_ORDER else waiting[:1]:
+            self._queues[suite].append(case)
+        if is_detected or (self._is_past_dry_runs and not waiting):
+            case.is_settled = True
+            del self._open[case]
+        return case.is_settled
+
+    def _candidates(self, case: Case) -> list[Suite]:
+        """The test files still to try, best first."""
+        if self.is_ignored_as_static(case) or (self._runs_all_tests and not self._is_past_dry_runs):
+            return []
+        reaching = self.reaching(case)
+        if case.hides_when_warm:
+            reaching = [suite for suite in self.known if suite in reaching or self._weights[suite][case.load_site]]
+        waiting = [suite for suite in reaching if suite.is_usable and suite not in case.tried]
+        if not self._is_past_dry_runs:
+            waiting = [suite for suite in waiting if suite.file in case.likely]
+
+        def rank(suite: Suite) -> tuple[int, int, int, str]:
+            likeliness = case.likely.index(suite.file) if suite.file in case.likely else len(case.likely)
+            tests = suite.covering.get(case.site, set()) - {OUTSIDE_TESTS}
+            return likeliness, -len(tests), -self._weights[suite][case.load_site], suite.file
+
+        return sorted(waiting, key=rank) if len(case.tried) < _TRIES_IN_ORDER else waiting
+
+    def reaching(self, case: Case) -> list[Suite]:
+        return self._reaching.get(case.site, [])
+
+    def is_ignored_as_static(self, case: Case) -> bool:
+        reaching = self.reaching(case) if self._config.ignore_static else []
+        return bool(reaching) and all(suite.covering[case.site] == {OUTSIDE_TESTS} for suite in reaching)

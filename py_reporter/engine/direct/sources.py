@@ -1,0 +1,98 @@
+"""The sources in the copy: with switches, as they were, or with one patch."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+
+from py_reporter.engine.chain import EngineContext
+from py_reporter.engine.direct.disk import Disk
+from py_reporter.engine.direct.instrument import instrumented, without_type_checks
+from py_reporter.engine.direct.messages import NO_MUTANT, PATCHED
+from py_reporter.engine.direct.plan import Case
+from py_reporter.engine.sandbox import Sandbox
+from py_reporter.model import Mutant
+from py_reporter.source.markup import TYPESCRIPT_SUFFIXES
+from py_reporter.system import node
+from py_reporter.system.node import output_tail
+
+_POLL_SECONDS = 0.02
+
+
+class BuildError(Exception):
+    """The failure of the project's `buildCommand`. Its message is what that printed."""
+
+
+class Sources:
+    """The writer of the copy's source files, which builds the project after each change if the config says so."""
+
+    def __init__(self, context: EngineContext, box: Sandbox, disk: Disk) -> None:
+        self._context = context
+        self._box = box
+        self._disk = disk
+        self._reached_in_build: set[int] = set()
+        self._config = context.project.config
+        self._changed: set[str] = set()
+
+    def instrument(self, mutants: Sequence[Mutant]) -> list[Case]:
+        by_file: dict[str, dict[int, Mutant]] = defaultdict(dict)
+        for site, mutant in enumerate(mutants):
+            by_file[mutant.id.file][site] = mutant
+        self._switch_type_checks_off()
+        cases = []
+        for load_site, (file, sites) in enumerate(by_file.items(), len(mutants)):
+            text, unplaced = instrumented(self._context.selection.files[file].file, sites, load_site)
+            self._write(file, without_type_checks(file, text.encode()))
+            cases += [Case(mutant, site, load_site, needs_patch=site in unplaced) for site, mutant in sites.items()]
+        self._build()
+        for case in cases:
+            case.needs_patch |= case.site in self._reached_in_build
+        return cases
+
+    def patch(self, mutant: Mutant | None) -> None:
+        """Leave only this mutant's patch in the sources, or none."""
+        files = self._context.selection.files
+        texts = {file: files[file].file.source.text for file in self._changed}
+        if mutant and (edit := files[mutant.id.file].file.edit(mutant)):
+            text = files[mutant.id.file].file.source.text
+            texts[mutant.id.file] = text[: edit.start] + edit.text + text[edit.end :]
+        for file, text in texts.items():
+            self._write(file, without_type_checks(file, text.encode()) if self._builds_unchecked else text.encode())
+        self._changed = {mutant.id.file} if mutant else set()
+        self._build(is_patched=mutant is not None)
+
+    @property
+    def _builds_unchecked(self) -> bool:
+        return bool(self._config.build_command) and self._config.disable_type_checks is not False
+
+    def _switch_type_checks_off(self) -> None:
+        """A mutant can change a type that other files rely on, and the build would stop at that."""
+        for path in self._box.stamps if self._builds_unchecked else ():
+            if (file := self._box.in_project(path)) and file.endswith(TYPESCRIPT_SUFFIXES):
+                self._box.write(file, without_type_checks(file, self._box.original(file) or b""))
+
+    def _write(self, file: str, content: bytes) -> None:
+        self._box.write(file, content)
+        self._changed.add(file)
+
+    def _build(self, is_patched: bool = False) -> None:
+        command = self._config.build_command
+        if not command:
+            return
+        # Code that runs during the build needs its switches, and a mutant among it must be guarded.
+        folder = self._box.scratch / "build"
+        folder.mkdir(exist_ok=True)
+        journal, output = folder / "journal.jsonl", folder / "output.log"
+        variables = self._disk.variables(journal, PATCHED if is_patched else NO_MUTANT)
+        driver = [*node.node_command(self._box.root), str(node.DRIVERS / "build.mjs")]
+        with self._context.log.timed(command), output.open("wb") as stream:
+            process = node.start(node.Launch(driver, self._box.root, {"command": command}, variables), folder, stream)
+            try:
+                while process.poll() is None:
+                    self._context.heartbeat()
+                    time.sleep(_POLL_SECONDS)
+            finally:
+                node.end(process)
+        traces = self._disk.settle(journal, is_patched, undoes=False)
+        self._reached_in_build = {site for reach in traces.reach for site in reach.sites}
+        if process.returncode != 0:
+            raise BuildError(f"`{command}` failed: {output_tail(output.read_bytes(), 5)}")

@@ -1,0 +1,161 @@
+"""Whether one test file detects one mutant.
+
+The evidence is always a run of the file from its start, on fresh modules, with the mutant on from the first line.
+A failure counts only if a control passes and the failure then repeats.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from py_reporter.engine.direct.dry_run import Suite, time_limit
+from py_reporter.engine.direct.messages import NO_MUTANT, OUTSIDE_TESTS, Ending, Failure, LoopLimit, Request, TestRun
+from py_reporter.engine.direct.worker import Isolation
+from py_reporter.model import Status
+from py_reporter.project.config import Config
+
+_ROUNDS_FOR_THE_SUSPECT = 12  # A test that fails one time in three gets through these once in 100 million.
+_ROUNDS_FOR_THE_QUICK = 3
+_QUICK_MS = 10
+_WARM_FAILURES_ALLOWED = 3
+_ATTEMPTS = 8
+
+
+class Runs(Protocol):
+    """A way to run one test file, with and without one mutant."""
+
+    site: int
+
+    def run(self, request: Request, isolation: Isolation, seconds: float | None = None) -> TestRun: ...
+
+    def repeat(self, request: Request, mutants: Sequence[int], seconds: float) -> list[bool]: ...
+
+
+class Detection(NamedTuple):
+    """A confirmed failure under a mutant."""
+
+    status: Status
+    failures: Sequence[Failure]
+
+
+class CannotTellError(Exception):
+    """A trial whose control did not even end."""
+
+
+class Trial:
+    """One mutant against one test file."""
+
+    def __init__(self, runs: Runs, suite: Suite, config: Config, say: Callable[[str], None]) -> None:
+        self._runs = runs
+        self._suite = suite
+        self._config = config
+        self._say = say
+        self._usual_seconds = suite.seconds
+        self._discounted: list[Failure] = []  # They failed with this mutant, but not every time.
+        self.needed_new_process = False  # A warm process hid the mutant, so the dry runs may have missed it too.
+
+    def detection(self) -> Detection | None:
+        """None if the tests pass with the mutant."""
+        isolation = self._suite.isolation
+        if self._runs.site not in self._suite.covering:
+            isolation = max(isolation, Isolation.NEW_PROCESS)
+        for _ in range(_ATTEMPTS):
+            first = self._mutated(isolation)
+            if first.passed and (isolation > Isolation.WARM or self._ran_as_in_the_dry_run(first)):
+                return None
+            self.needed_new_process |= first.passed
+            if not first.passed and (self._repeats_in_place(first) or self._repeats_afresh(first, isolation)):
+                return Detection(Status.TIMEOUT, ()) if first.did_not_end else Detection(Status.KILLED, first.failures)
+            if not self._suite.is_usable:
+                return None
+            isolation = max(isolation, Isolation.NEW_PROCESS)
+        raise CannotTellError(f"{self._suite.file} does not give the same result twice")
+
+    def _request(self, **settings: Any) -> Request:
+        left_out = [*self._suite.left_out, *self._discounted]
+        return Request(bail=not self._config.disable_bail, left_out=left_out, **settings)
+
+    def _mutated(self, isolation: Isolation) -> TestRun:
+        request = self._request(mutant=self._runs.site, loops=self._suite.loop_limit(self._config))
+        return self._runs.run(request, isolation, time_limit(self._config, self._usual_seconds))
+
+    def _ran_as_in_the_dry_run(self, run: TestRun) -> bool:
+        """Up to the mutant the two runs are the same, unless the process kept something from an earlier one."""
+        return run.first_hit == self._suite.first_hits.get(self._runs.site)
+
+    def _rounds(self, tests: Sequence[int], quick_rounds: int) -> int:
+        """A test that may be flaky has to pass and fail more often, but only until it has earned trust."""
+        suite, rounds = self._suite, 1
+        for test in tests:
+            seen = suite.seen[test] if 0 <= test < len(suite.seen) else None
+            if test in suite.suspects or (seen and seen.random):
+                rounds = max(rounds, _ROUNDS_FOR_THE_SUSPECT - suite.controls[test])
+            elif seen and (seen.ms or 0) < _QUICK_MS:
+                rounds = max(rounds, quick_rounds - suite.controls[test])
+        return rounds
+
+    def _repeats_in_place(self, first: TestRun) -> bool:
+        """The quick confirmation: only the failed tests, on the modules that are loaded."""
+        suite, site = self._suite, self._runs.site
+        tests = [failure.test for failure in first.failures]
+        is_loaded_with_it = first.first_hit in (None, OUTSIDE_TESTS)
+        if first.ending is not Ending.FINISHED or not tests or OUTSIDE_TESTS in tests or is_loaded_with_it:
+            return False
+        if not self._ran_as_in_the_dry_run(first) or first.traces.written:
+            return False
+        rounds = self._rounds(tests, _ROUNDS_FOR_THE_QUICK)
+        # The loop has had its time to end.
+        loops = LoopLimit(suite.loop_limit(self._config).ticks, 0) if first.looped else suite.loop_limit(self._config)
+        seconds = time_limit(self._config, self._usual_seconds) * rounds + first.seconds
+        detected = self._runs.repeat(self._request(only=tests, loops=loops), [NO_MUTANT, site] * rounds, seconds)
+        if detected != [False, True] * rounds:
+            if len(detected) > 1:  # Its control passed at first, so it does not just need the tests before it.
+                suite.suspects.update(tests)
+            return False
+        suite.controls.update(dict.fromkeys(tests, rounds))
+        return True
+
+    def _repeats_afresh(self, first: TestRun, isolation: Isolation) -> bool:
+        tests = [failure.test for failure in first.failures]
+        is_as_listed = all(self._suite.test_id(failure) in self._suite.tests for failure in first.failures)
+        for _ in range(self._rounds(tests, 1)):
+            control = self._runs.run(self._request(until=max(tests) if tests and is_as_listed else None), isolation)
+            if not control.passed:
+                self._note_failed_control(control, isolation)
+                return False
+            self._usual_seconds = max(self._usual_seconds, control.seconds)  # The machine may have slowed down.
+            self._suite.controls.update(tests)
+            if not _is_same_failure(first, self._mutated(isolation)):
+                self._note_no_repeat(first, isolation)
+                return False
+        return True
+
+    def _note_failed_control(self, control: TestRun, isolation: Isolation) -> None:
+        suite = self._suite
+        if isolation is Isolation.WARM:
+            suite.warm_failures += 1
+            # Mutants spoil a process now and then. A file whose controls mostly fail does so itself.
+            if suite.warm_failures >= max(_WARM_FAILURES_ALLOWED, suite.controls.total() // 2):
+                suite.isolation = Isolation.NEW_PROCESS
+        elif control.ending is not Ending.FINISHED:
+            raise CannotTellError(f"{suite.file} {control.ending.value} without any mutant")
+        else:
+            suite.flaky += control.failures
+            for failure in control.failures:
+                self._say(f"{suite.test_id(failure)} is flaky, and kills nothing: it also failed without any mutant")
+
+    def _note_no_repeat(self, first: TestRun, isolation: Isolation) -> None:
+        if first.ending is not Ending.FINISHED:
+            return
+        self._suite.suspects.update(failure.test for failure in first.failures)
+        if isolation > Isolation.WARM:
+            for failure in first.failures:
+                self._discounted += [failure] if failure.test != OUTSIDE_TESTS else []
+                self._say(f"{self._suite.test_id(failure)} may be flaky: it failed with a mutant, but not each time")
+
+
+def _is_same_failure(one: TestRun, other: TestRun) -> bool:
+    if one.did_not_end or other.did_not_end:
+        return one.did_not_end == other.did_not_end
+    return not other.passed and {failure.test for failure in one.failures} <= {
+        failure.test for failure in other.failures
+    }

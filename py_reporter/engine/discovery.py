@@ -1,0 +1,100 @@
+"""The mutants of some files, from the project's own instrumenter."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec import Struct
+
+from py_reporter.errors import InputError
+from py_reporter.model import Mutant, MutantId, Status
+from py_reporter.project.globs import MutatePatterns, Selected
+from py_reporter.project.project import Project
+from py_reporter.report.importers.events import LiveMutant, planned_by_file, shifted
+from py_reporter.report.importers.results import identified
+from py_reporter.report.importers.stryker_report import ReportedMutant
+from py_reporter.report.paths import ProjectPaths
+from py_reporter.report.results import StoredResult
+from py_reporter.report.update import FileResults
+from py_reporter.source.edits import MutatedFile
+from py_reporter.source.text import Source
+from py_reporter.system import node
+from py_reporter.system.text import one_line
+
+
+@dataclass
+class SelectedFile:
+    """A source file as it is on disk now, with those of its mutants that are known."""
+
+    file: MutatedFile
+    mutants: list[Mutant]
+    ignored: dict[MutantId, str | None] = field(default_factory=dict)  # With the reason for each.
+    stored: FileResults | None = None  # Set if `mutants` are only those that the report has lines for.
+
+    def untested(self) -> FileResults:
+        """All its mutants, with no status."""
+        if self.stored:
+            return FileResults(self.stored.source_hash, [r.untested() for r in self.stored.results], self.stored.ranges)
+        return FileResults(self.file.source.hash, [StoredResult(m.id, m.lines, Status.SKIPPED) for m in self.mutants])
+
+
+class _SyntaxFault(Struct):
+    """The place at which the instrumenter gave up on a file."""
+
+    file: str
+    message: str
+    line: int | None = None
+
+
+class _Listing(Struct):
+    """The instrumenter's answer."""
+
+    mutants: list[LiveMutant] = []
+    fault: _SyntaxFault | None = None
+
+
+def discover(project: Project, files: Iterable[str]) -> dict[str, SelectedFile]:
+    """Files that are gone are left out. One that `mutate` does not select is taken whole."""
+    sources = [source for file in files if (source := project.source(file))]
+    if not sources:
+        return {}
+    paths = ProjectPaths(str(project.root), ())
+    listing = _ask_instrumenter(project, sources)
+    if fault := listing.fault:
+        place = paths.relative(fault.file) + (f":{fault.line}" if fault.line else "")
+        message = one_line(paths.cleaned(fault.message).partition("\n")[0], 200)
+        raise InputError(f"{place}: Stryker cannot read this source: {message}. Mend it, or leave it out of `mutate`.")
+    by_file = planned_by_file(listing.mutants, paths)
+    return {source.file: selected_file(source, by_file.get(source.file, [])) for source in sources}
+
+
+def selected_file(source: Source, reported: Sequence[ReportedMutant]) -> SelectedFile:
+    file = MutatedFile(source)
+    mutants = identified(file, reported)
+    ignored = {
+        mutant.id: each.status_reason
+        for mutant, each in zip(mutants, reported, strict=True)
+        if each.status == Status.IGNORED
+    }
+    return SelectedFile(file, mutants, ignored)
+
+
+def _ask_instrumenter(project: Project, sources: Sequence[Source]) -> _Listing:
+    node.stryker_command(project.root)  # Says so if Stryker is not installed.
+    patterns = MutatePatterns(project.config.mutate)
+
+    def ranges_or_whole(file: str) -> Selected:
+        selected = patterns.select(file)
+        return [shifted(span, -1) for span in selected] if isinstance(selected, list) else True
+
+    files = [
+        {"name": str(project.root / s.file), "content": s.text, "mutate": ranges_or_whole(s.file)} for s in sources
+    ]
+    job = driver_job(project) | {"files": files}
+    return node.ask(project.root, "list-mutants.mjs", job, _Listing, "Stryker cannot read the sources")
+
+
+def driver_job(project: Project) -> dict[str, Any]:
+    """What a driver needs to know the project's options, with those of the command line."""
+    options = {name: value for name, value in project.config.options().items() if value is not None}
+    return {"configFile": project.config_file, "overrides": options}

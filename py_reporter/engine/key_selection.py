@@ -1,0 +1,72 @@
+"""The selection of `verify`: mutants that a report knows, found again in the sources as they are now."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from py_reporter.engine.discovery import SelectedFile, discover
+from py_reporter.engine.selection import Selection
+from py_reporter.model import Location, Mutant
+from py_reporter.project.project import Project
+from py_reporter.report.importers.producers import STRYKER_JS, producer_named
+from py_reporter.report.lines import Ignored, MutantLine
+from py_reporter.report.report import Report
+from py_reporter.report.results import StoredResult
+from py_reporter.report.update import FileResults
+from py_reporter.source.text import Source
+from py_reporter.tracking.staleness import Staleness
+
+
+class KnownMutant(NamedTuple):
+    """A stored result, and the report that it is from."""
+
+    report: Report
+    result: StoredResult
+
+
+def select_known(project: Project, report: Report, wanted: Sequence[KnownMutant]) -> Selection:
+    """A mutant that the source no longer has is left out. `report` is the one that is to be updated."""
+    by_file = defaultdict(list)
+    for known in wanted:
+        by_file[known.result.id.file].append(known)
+    files = {file: _from_lines(project, file, known) for file, known in by_file.items()}
+    discovered = discover(project, [file for file, selected in files.items() if selected is None])
+    selection = Selection(earlier=report)
+    for file, known_here in by_file.items():
+        if selected := files[file] or discovered.get(file):
+            ids = {known.result.id for known in known_here}
+            selection.files[file] = selected
+            selection.mutants += [mutant for mutant in selected.mutants if mutant.id in ids]
+    return selection
+
+
+def _from_lines(project: Project, file: str, wanted: Sequence[KnownMutant]) -> SelectedFile | None:
+    """While the source is the same, the report's lines are enough. None if the instrumenter must look."""
+    report = wanted[0].report
+    lines = [known.result.line for known in wanted if known.result.line]
+    source = project.source(file)
+    if source is None or len(lines) < len(wanted):
+        return None
+    producer, stored = producer_named(report.run.tool), FileResults.of(report, file)
+    mutated = producer.mutated_file(source)
+    ignored = {line.id: line.reason for line in lines if isinstance(line, Ignored)}
+    reports = [each for number, (each, _) in enumerate(wanted) if number == 0 or each is not wanted[number - 1].report]
+    unchanged = all(Staleness(each, project).measured_source(file) for each in reports)
+    if unchanged and not any(known.result.stale for known in wanted):
+        return SelectedFile(mutated, [line.as_mutant() for line in lines], ignored, stored)
+    if producer is STRYKER_JS:
+        return None
+    # Stryker's instrumenter does not know another tool's mutants, so they are looked for by their code.
+    stored.source_hash = source.hash
+    return SelectedFile(mutated, [mutant for line in lines if (mutant := _found_again(line, source))], ignored, stored)
+
+
+def _found_again(line: MutantLine, source: Source) -> Mutant | None:
+    for found in re.finditer(f"(?={re.escape(line.original)})", source.text) if line.original else ():
+        location = Location(source.position(found.start()), source.position(found.start() + len(line.original)))
+        if source.key(location, line.mutator_name, line.replacement) == line.key:
+            return replace(line, location=location).as_mutant()
+    return None

@@ -1,0 +1,1 @@
+"""The engine that hands mutants to the project's own Stryker."""

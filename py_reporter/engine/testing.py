@@ -1,0 +1,54 @@
+"""Testing a selection from end to end. `run` and `verify` both do it here."""
+
+import itertools
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from py_reporter.engine.chain import Engine, EngineContext, chained
+from py_reporter.engine.direct.engine import DirectEngine
+from py_reporter.engine.log import Log
+from py_reporter.engine.recorder import Destination, Listener, Recorder
+from py_reporter.engine.reporters import run_reporters
+from py_reporter.engine.selection import Selection
+from py_reporter.engine.stryker.engine import StrykerEngine
+from py_reporter.project.project import Project
+from py_reporter.system.text import counted
+
+STRYKER, DIRECT = "stryker", "direct"
+
+
+@dataclass
+class Session:
+    """The settings of one command that tests mutants."""
+
+    project: Project
+    log: Log
+    listener: Listener = lambda _: None
+    engine: str = DIRECT
+    stryker_arguments: Sequence[str] = ()  # Those that only Stryker understands.
+    stryker_in_copy: bool = False  # Whether Stryker, too, is to leave no trace in the project.
+
+    def test(self, selection: Selection, destination: Destination) -> Recorder:
+        context = EngineContext(self.project, selection, self.log, lambda: self.listener(None))
+        recorder = Recorder(self.project, selection, destination, self.listener)
+        findings = chained(self._engines(context), selection.to_test, self.log)
+        try:
+            with recorder.recording(), closing(findings):
+                for finding in itertools.chain(selection.ignored, findings):
+                    recorder.record(finding)
+        finally:
+            self.log.note(f"{len(recorder.results)} of {counted(len(selection.mutants), 'mutant')} have a result")
+        if recorder.report and destination.report.resolve() == self.project.config.report.resolve():
+            with self.log.timed("the project's reporters"):
+                run_reporters(context, recorder)
+        return recorder
+
+    def _engines(self, context: EngineContext) -> list[Engine]:
+        stryker = StrykerEngine(context, self.stryker_arguments, self.stryker_in_copy)
+        if context.selection.tests:
+            return [DirectEngine(context)]
+        if self.engine == STRYKER:
+            return [stryker]
+        refusal = f"only Stryker knows {self.stryker_arguments[0]}" if self.stryker_arguments else None
+        return [DirectEngine(context, refusal), stryker]

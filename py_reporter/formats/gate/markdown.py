@@ -1,0 +1,73 @@
+"""The verdict as Markdown. Users' text only ever appears as code, where nothing in it acts."""
+
+import re
+from collections.abc import Iterator
+
+from py_reporter.errors import ExitCode
+from py_reporter.formats.inert import inert
+from py_reporter.formats.sections import Entry, gap_entry, hunk_rows, sections
+from py_reporter.gating.verdict import Gap, Verdict
+from py_reporter.system.text import one_line
+
+COMMENT_BYTES = 64_000  # GitHub takes 65,536 characters; a byte is never less than one.
+_MAX_PATCH_ROWS = 30
+_MARKS = {ExitCode.OK: "✅", ExitCode.GAP: "❌", ExitCode.NOT_MEASURED: "⚠️"}
+
+
+def _fence(text: str, at_least: int) -> str:
+    return "`" * max(at_least, *(len(run) + 1 for run in re.findall("`*", text)))
+
+
+def code(text: str) -> str:
+    text = inert(one_line(text, 500))
+    padding = " " if "`" in text else ""
+    return f"{_fence(text, 1)}{padding}{text}{padding}{_fence(text, 1)}" if text else ""
+
+
+def heading(exit_code: ExitCode, label: str) -> str:
+    return f"### {_MARKS[exit_code]} Mutation testing: {label}\n\n"
+
+
+def _item(entry: Entry) -> str:
+    return f"- {' '.join(filter(None, map(code, (entry.place, entry.key, entry.change, entry.remark))))}\n"
+
+
+def _with_patch(verdict: Verdict, gap: Gap) -> str:
+    entry = gap_entry(verdict, gap)
+    rows = [inert(row[:300]) for row in hunk_rows(gap.mutant)]
+    if not rows or len(rows) > _MAX_PATCH_ROWS:
+        return _item(entry)
+    entry.change = ""
+    fence = _fence("\n".join(rows), 3)
+    return _item(entry) + "".join(f"  {row}\n" for row in (f"{fence}diff", *rows, fence))
+
+
+def _lists(verdict: Verdict, patches: bool) -> Iterator[tuple[str, list[str]]]:
+    if verdict.doubts:
+        rows = [f"- {code(verdict.path(d.file))} {code(d.reason)}, cured by {code(d.cure)}\n" for d in verdict.doubts]
+        yield "Not measured", rows
+    if failing := verdict.failing:
+        rows = [_with_patch(verdict, gap) if patches else _item(gap_entry(verdict, gap)) for gap in failing]
+        yield "New" if verdict.has_baseline else "Undetected", rows
+    for title, entries in sections(verdict):
+        yield title, list(map(_item, entries))
+
+
+def render(verdict: Verdict, limit: int = COMMENT_BYTES) -> str:
+    """At most `limit` bytes: first the patches go, then the ends of the lists. The counts always stay."""
+    lists = list(_lists(verdict, patches=True))
+    reserved = 500 + 150 * len(lists)
+    if sum(len(row.encode()) for _, rows in lists for row in rows) > limit - reserved:
+        lists = list(_lists(verdict, patches=False))
+    text = [heading(verdict.exit_code, verdict.label), verdict.reason[0].upper() + verdict.reason[1:] + "\n"]
+    room = limit - reserved
+    for number, (title, rows) in enumerate(lists):
+        text.append(f"\n**{title} ({len(rows)})**\n\n")
+        kept_for_later = min(room // 4, 2000 * (len(lists) - number - 1))
+        for shown, row in enumerate(rows):
+            if len(row.encode()) > room - kept_for_later:
+                text.append(f"- … and {len(rows) - shown} more\n")
+                break
+            room -= len(row.encode())
+            text.append(row)
+    return "".join(text)

@@ -1,0 +1,153 @@
+"""What changed in a project since a merge base, line by line."""
+
+import os
+import posixpath
+import re
+import sys
+from bisect import bisect_right
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from py_reporter.model import LineRange
+from py_reporter.project.project import ACCEPTED_FILE, Project
+from py_reporter.source.markup import SCRIPT_SUFFIXES
+from py_reporter.system import git
+
+EVERY_LINE = [LineRange(1, sys.maxsize)]
+
+
+class Shift(NamedTuple):
+    """How far the lines after a hunk have moved."""
+
+    from_line: int
+    to_old_number: int
+
+
+class DisableComment(NamedTuple):
+    """A `Stryker disable` comment."""
+
+    line: int
+    next_line_only: bool
+
+
+@dataclass
+class FileChange:
+    """A file that differs from the merge base. Lines are numbered as git numbers them."""
+
+    new: bytes
+    old_file: str | None = None
+    spans: list[LineRange] = field(default_factory=list)
+    shifts: list[Shift] = field(default_factory=list)
+
+    def touches(self, first: int, last: int) -> bool:
+        index = bisect_right(self.spans, (last, sys.maxsize))
+        return index > 0 and self.spans[index - 1].last >= first
+
+    def old_line(self, line: int) -> int:
+        """The number that a line had, or 0 if it is a changed one."""
+        index = bisect_right(self.shifts, (line, sys.maxsize))
+        return 0 if self.touches(line, line) else line + (self.shifts[index - 1].to_old_number if index else 0)
+
+    @cached_property
+    def added_disable_comments(self) -> list[DisableComment]:
+        return [
+            DisableComment(number, b"next-line" in line)
+            for number, line in enumerate(self.new.split(b"\n"), 1)
+            if b"Stryker disable" in line and self.touches(number, number)
+        ]
+
+
+@dataclass
+class Changes:
+    """The files that differ from the merge base, by their paths in the project."""
+
+    ref: str
+    files: dict[str, FileChange] = field(default_factory=dict)
+    deleted: set[str] = field(default_factory=set)
+    old_contents: dict[str, bytes] = field(default_factory=dict)  # By the names that the files had then.
+
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        return {c.old_file: file for file, c in self.files.items() if c.old_file and c.old_file != file}
+
+    def affects(self, file: str) -> bool:
+        return file in self.files or file in self.deleted or file in self.renamed
+
+
+def changes_since(project: Project, ref: str, known: Collection[str] = ()) -> Changes:
+    """Committed, staged, unstaged and untracked changes to scripts, accepted mutants and files like the `known` ones.
+
+    A `known` file inside a submodule counts as wholly changed, since this repository cannot tell.
+    """
+    suffixes = (*SCRIPT_SUFFIXES, ACCEPTED_FILE, *{posixpath.splitext(file)[1] or file for file in known})
+    base = git.merge_base(project.root, ref)
+    top = project.git_root or project.root
+    prefix = "" if top == project.root else f"{project.path_in_repository}/"
+    listing = git.start_listing(project.root)
+    blobs, submodules = git.files_at(top, base, suffixes)
+    listed = {file for file in listing() if file.endswith(suffixes)}
+    listed.update(path.removeprefix(prefix) for path in blobs if path.startswith(prefix))
+    listed.update(file for file in known if (prefix + file).startswith(tuple(submodules)))
+
+    changes = Changes(ref)
+    for file in sorted(listed):
+        data, blob = project.read(file), blobs.get(prefix + file)
+        if data is None and blob:
+            changes.deleted.add(file)
+        elif data is not None and not (blob and git.is_blob(data, blob)):
+            changes.files[file] = FileChange(git.with_lf(data), spans=EVERY_LINE)
+    old_paths = [prefix + file for file in changes.files if prefix + file in blobs]
+    if len(old_paths) < len(changes.files):  # A new file may be an old one, renamed or moved into the project.
+        old_paths += [prefix + file for file in sorted(changes.deleted)]
+        old_paths += [path for path in blobs if not path.startswith(prefix) and not os.path.lexists(top / path)]
+    contents = git.blob_contents(top, [blobs[path] for path in old_paths])
+    names = (posixpath.relpath(f"/{path}", f"/{prefix}") for path in old_paths)
+    changes.old_contents = dict(zip(names, contents, strict=True))
+    if changes.old_contents:
+        _find_changed_lines(changes)
+    return changes
+
+
+def _find_changed_lines(changes: Changes) -> None:
+    """Fill in the changed lines and the old name of each file that has an old version."""
+    from unidiff.patch import PatchSet
+
+    old = changes.old_contents
+    any_gone = any(file not in changes.files for file in old)
+    new = {file: change.new for file, change in changes.files.items() if file in old or any_gone}
+    names = list({**old, **new})
+    for file in old.keys() & new.keys():
+        changes.files[file] = FileChange(new[file], file)
+    for patched in PatchSet(_diff(old, new, names), metadata_only=True):
+        if "/dev/null" in (patched.source_file, patched.target_file):
+            continue
+        before, after = (names[int(name.split("/")[2])] for name in (patched.source_file, patched.target_file))
+        change = changes.files[after] = FileChange(new[after], before)
+        changes.deleted.discard(before)
+        for hunk in patched:
+            # An empty side of a hunk is numbered by the line before it.
+            new_end = hunk.target_start + (hunk.target_length or 1)
+            old_end = hunk.source_start + (hunk.source_length or 1)
+            change.shifts.append(Shift(new_end, old_end - new_end))
+            if hunk.target_length:
+                change.spans.append(LineRange(hunk.target_start, new_end - 1))
+
+
+def _diff(old: Mapping[str, bytes], new: Mapping[str, bytes], names: list[str]) -> str:
+    """A diff in which each file goes by its index in `names`, since such a name needs no quoting."""
+    import tempfile
+
+    numbers = {file: number for number, file in enumerate(names)}
+    with tempfile.TemporaryDirectory() as folder:
+        for side, files in (("a", old), ("b", new)):
+            os.mkdir(f"{folder}/{side}")
+            for file, data in files.items():
+                path = Path(f"{folder}/{side}/{numbers[file]}")
+                if file not in old or file not in new:  # Git tells renamed files that are equal apart by name.
+                    path.mkdir()
+                    path /= re.sub(r"[^\w.]", "_", posixpath.basename(file), flags=re.ASCII)
+                path.write_bytes(data if data.endswith(b"\n") else data + b"\n")
+        return git.diff_of_folders(Path(folder), "a", "b")

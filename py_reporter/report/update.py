@@ -1,0 +1,142 @@
+"""Laying newer results over a report. `verify`, `run` and `merge` all do it here."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from py_reporter.model import LineRange, Status
+from py_reporter.report.importers.producers import STRYKER_JS
+from py_reporter.report.lines import (
+    MUTANT_KINDS,
+    Run,
+    TestFileLine,
+    TestWithoutKills,
+    summarise,
+    unknown_spellings,
+)
+from py_reporter.report.report import Report
+from py_reporter.report.results import StoredResult, TestFileVersion, results_of, scope_of
+from py_reporter.source.text import utf16_order
+
+
+@dataclass
+class FileResults:
+    """The results of all the mutants of one source file."""
+
+    source_hash: str | None
+    results: list[StoredResult]
+    ranges: list[LineRange] | None = None
+
+    @classmethod
+    def of(cls, report: Report, file: str) -> "FileResults":
+        scope = report.scopes.get(file)
+        return cls(scope.source_hash if scope else None, results_of(report, file), scope.ranges if scope else None)
+
+
+@dataclass
+class Update:
+    """New results. Each file lists all its mutants, those that were not tested as skipped or pending."""
+
+    files: dict[str, FileResults] = field(default_factory=dict)
+    test_files: list[TestFileLine] = field(default_factory=list)
+    tests_without_kills: list[TestWithoutKills] = field(default_factory=list)
+    removed: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, report: Report) -> "Update":
+        files = {file: FileResults.of(report, file) for file in report.scopes}
+        return cls(files, report.test_files, report.tests_without_kills)
+
+
+def _overlay(old: FileResults, new: FileResults, same_source: bool, keeps_unlisted: bool) -> FileResults:
+    """What could not be told never overwrites what was known."""
+    earlier = {result.id: result for result in old.results if result.status is not Status.SKIPPED}
+    results = []
+    for result in new.results:
+        kept = earlier.pop(result.id, None)
+        if kept and not result.status.is_measured and (kept.status.is_measured or result.line is None):
+            results.append(replace(kept, lines=result.lines or kept.lines, stale=kept.stale or not same_source))
+        else:
+            results.append(result)
+    if new.ranges is not None and same_source:  # The newer side does not know every mutant.
+        known = {result.id for result in results}
+        results += [result for result in old.results if result.id not in known]
+        ranges = None if old.ranges is None else sorted({*old.ranges, *new.ranges})
+        return FileResults(new.source_hash, results, ranges)
+    if keeps_unlisted:
+        results += [replace(result, stale=result.stale or not same_source) for result in earlier.values()]
+    return FileResults(new.source_hash, results, new.ranges)
+
+
+def _test_identity(test: TestWithoutKills) -> tuple[str, str]:
+    return test.file, test.name.replace(" > ", " ")  # Vitest's versions differ in how they join names.
+
+
+def _still_without_kills(lines: Iterable[TestWithoutKills], other: Update) -> list[TestWithoutKills]:
+    """A test has killed something if the other side ran its file and does not list it."""
+    ran = {test.file for test in other.test_files}
+    if any(r.status is Status.KILLED and not r.killers for file in other.files.values() for r in file.results):
+        ran.add("")  # The command runner's one test has no file.
+    listed = set(map(_test_identity, other.tests_without_kills))
+    return [test for test in lines if test.file not in ran or _test_identity(test) in listed]
+
+
+def _joined_without_kills(base: Report, new: Update) -> list[TestWithoutKills]:
+    joined = {(test.file, test.name, test.line): test for test in _still_without_kills(base.tests_without_kills, new)}
+    for test in _still_without_kills(new.tests_without_kills, Update.of(base)):
+        other = joined.setdefault((test.file, test.name, test.line), test)
+        if other is not test and test.covered_mutants is not None:
+            other.covered_mutants = (other.covered_mutants or 0) + test.covered_mutants
+    return sorted(joined.values(), key=lambda t: (utf16_order(t.file), utf16_order(t.name), t.line or 0))
+
+
+def _overlaid_files(base: Report, new: Update, unchanged: Collection[str]) -> dict[str, FileResults]:
+    files = {file: FileResults.of(base, file) for file in {*base.scopes, *base.mutants_by_file} - new.removed}
+    # Another tool's mutants are missing from Stryker's list though their code is still there.
+    keeps_unlisted = base.run.tool != STRYKER_JS.tool
+    for file, results in new.files.items():
+        files[file] = _overlay(files[file], results, file in unchanged, keeps_unlisted) if file in files else results
+    return files
+
+
+def updated(base: Report, new: Update, unchanged: Collection[str]) -> Report:
+    """Where a file is not among the `unchanged`, the results that it keeps are marked stale."""
+    files = _overlaid_files(base, new, unchanged)
+    sources_changed = any(file not in unchanged for file in new.files)
+    versions = {TestFileVersion(test.file, test.source_hash): test for test in base.test_files}
+    needed = {version for version, test in versions.items() if not test.updated}
+    needed |= {killer for file in files.values() for result in file.results for killer in result.killers}
+    for test in new.test_files:
+        version = TestFileVersion(test.file, test.source_hash)
+        if version not in versions or sources_changed:
+            versions[version] = replace(test, updated=True)
+    test_files = [test for version, test in versions.items() if version in needed]
+    return assembled(base.run, files, test_files, _still_without_kills(base.tests_without_kills, new))
+
+
+def with_shard(base: Report, shard: Update) -> Report:
+    """A shard is an equal part of the same run."""
+    in_both = base.scopes.keys() & shard.files.keys()
+    unchanged = {file for file in in_both if base.scopes[file].source_hash == shard.files[file].source_hash}
+    test_files = {(test.file, test.source_hash): test for test in (*shard.test_files, *base.test_files)}
+    files = _overlaid_files(base, shard, unchanged)
+    return assembled(base.run, files, test_files.values(), _joined_without_kills(base, shard))
+
+
+def assembled(
+    run: Run, files: Mapping[str, FileResults], test_files: Iterable[TestFileLine], idle: list[TestWithoutKills]
+) -> Report:
+    report = Report(run, tests_without_kills=idle)
+    statuses: Counter[Status] = Counter()
+    for file in sorted(files, key=utf16_order):
+        results = files[file].results
+        report.scopes[file] = scope_of(file, files[file].source_hash, results)
+        report.scopes[file].ranges = files[file].ranges
+        report.mutants += [result.line for result in results if result.line]
+        statuses.update(result.status for result in results)
+    report.mutants.sort(key=lambda mutant: MUTANT_KINDS.index(type(mutant)))
+    report.test_files = sorted(test_files, key=lambda test: (utf16_order(test.file), test.updated, test.source_hash))
+    report.summary = summarise(statuses, Counter(unknown_spellings(report.mutants)))
+    return report

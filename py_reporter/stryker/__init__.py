@@ -1,1 +1,0 @@
-"""Driving a StrykerJS project."""

@@ -1,0 +1,1 @@
+"""What lies outside this program: files, JSON input, git, GitHub and Node."""

@@ -1,0 +1,158 @@
+"""All use of git.
+
+Git only lists files and hands out their old contents. The lines are compared by a git that sees no
+repository and no config, so that no setting, attribute or variable of the user's can change the answer.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from py_reporter.errors import InputError
+
+# These only say where the repository's data is, or that it may be trusted.
+_HARMLESS_VARIABLES = ("GIT_CONFIG", "GIT_EXEC_PATH", "GIT_ALTERNATE_OBJECT", "GIT_OBJECT_DIRECTORY")
+_SUBMODULE_MODE = "160000"
+_FETCH_MORE = "Run `git fetch --unshallow`; with actions/checkout, set `fetch-depth: 0`."
+
+
+def _start(folder: Path, *arguments: str, isolated: bool = False) -> "subprocess.Popen[bytes]":
+    variables = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or (name.startswith(_HARMLESS_VARIABLES) and not isolated)
+    }
+    if isolated:
+        variables |= {"GIT_DIR": os.devnull, "GIT_CONFIG_GLOBAL": os.devnull}
+        variables |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+    settings = ("core.fsmonitor=false", "core.ignoreCase=false", f"core.attributesFile={os.devnull}")
+    command = ["git", "--no-replace-objects", *(word for each in settings for word in ("-c", each)), *arguments]
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(command, cwd=folder, env=variables, stdin=pipe, stdout=pipe, stderr=pipe)
+    except FileNotFoundError as error:
+        raise InputError("git is not on PATH. Install it, or leave out --since.") from error
+
+
+def _output(process: "subprocess.Popen[bytes]", given: bytes = b"", fine: Collection[int] = (0,)) -> bytes:
+    output, complaint = process.communicate(given)
+    if process.returncode not in fine:
+        raise InputError(f"git failed: {complaint.decode(errors='replace').strip()[:300]}")
+    return output
+
+
+def history_problem(folder: Path) -> str | None:
+    """Why `--since` cannot be relied on here, with the cure."""
+    try:
+        shallow = _output(_start(folder, "rev-parse", "--is-shallow-repository")).strip() == b"true"
+    except InputError as error:
+        return f"{str(error).splitlines()[0].rstrip('.')}. --since needs a git repository."
+    return f"this clone is shallow. {_FETCH_MORE}" if shallow else None
+
+
+def merge_base(folder: Path, ref: str) -> str:
+    if not ref.strip() or ref.startswith("-"):
+        raise InputError(f"--since needs a branch or commit, not {ref!r}. Is a variable unset?")
+    try:
+        return _output(_start(folder, "merge-base", ref, "HEAD")).decode().strip()
+    except InputError as error:
+        cure = history_problem(folder) or "Check the name, or fetch it: `git fetch origin`."
+        raise InputError(f"cannot find a merge base of {ref!r} and HEAD: {cure}") from error
+
+
+def _blob_id(data: bytes, like: str) -> str:
+    digest = hashlib.sha256 if len(like) == 64 else hashlib.sha1
+    return digest(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def blob_contents(top: Path, ids: list[str]) -> Iterator[bytes]:
+    output = _output(_start(top, "cat-file", "--batch"), "\n".join(ids).encode()) if ids else b""
+    position = 0
+    for _ in ids:
+        start = output.index(b"\n", position) + 1
+        size = output[position:start].split()[-1]
+        if not size.isdigit():
+            raise InputError(f"git lacks a file of the merge base. {_FETCH_MORE}")
+        position = start + int(size) + 1
+        yield with_lf(output[start : position - 1])
+
+
+def with_lf(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n")
+
+
+class Commit(NamedTuple):
+    """The files of a commit that matter to us."""
+
+    blobs: dict[str, str]  # The id of each, by its path from the repository's root.
+    submodules: list[str]
+
+
+def files_at(top: Path, commit: str, suffixes: tuple[str, ...]) -> Commit:
+    found = Commit({}, [])
+    for entry in os.fsdecode(_output(_start(top, "ls-tree", "-r", "-z", commit))).split("\0")[:-1]:
+        if entry.startswith(_SUBMODULE_MODE):
+            found.submodules.append(entry.partition("\t")[2] + "/")
+        elif entry.endswith(suffixes):
+            description, _, path = entry.partition("\t")
+            found.blobs[path] = description.rpartition(" ")[2]
+    return found
+
+
+def start_listing(folder: Path) -> Callable[[], list[str]]:
+    """Start to list the tracked and untracked files. Only the repository's own .gitignore files may hide one."""
+    hidden = ("--exclude-per-directory=.gitignore", "-x", "node_modules", "-x", ".stryker-tmp")
+    process = _start(folder, "ls-files", "-z", "-co", *hidden)
+    return lambda: os.fsdecode(_output(process)).split("\0")
+
+
+def is_blob(data: bytes, blob: str) -> bool:
+    """Whether a file has this id, give or take its line ends."""
+    return _blob_id(data, blob) == blob or (b"\r" in data and _blob_id(with_lf(data), blob) == blob)
+
+
+def diff_of_folders(parent: Path, old: str, new: str) -> str:
+    options = ("--no-index", "--text", "-U0", "-M", "-l0", "--irreversible-delete")
+    diff = _output(_start(parent, "diff", *options, old, new, isolated=True), fine=(0, 1))
+    return diff.decode(errors="surrogateescape")
+
+
+def earlier_versions(folder: Path, file: str, limit: int) -> list[bytes]:
+    """A file as the last commits that changed it left it, newest first. Empty outside a repository."""
+    try:
+        log = _start(folder, "log", f"-{limit}", "--format=%H", "--diff-filter=AM", "--", f":(literal){file}")
+        return list(blob_contents(folder, [f"{commit}:./{file}" for commit in _output(log).decode().split()]))
+    except InputError:
+        return []
+
+
+def ignored_paths(top: Path) -> set[str]:
+    """What git ignores, with a wholly ignored folder as one path. Empty where git cannot tell."""
+    try:
+        listed = _output(_start(top, "ls-files", "-z", "-oi", "--exclude-standard", "--directory"))
+    except InputError:
+        return set()
+    return {path.rstrip("/") for path in os.fsdecode(listed).split("\0")}
+
+
+def imitate_repository(top: Path, copy: Path) -> None:
+    """Give a copy of a work tree a repository of its own, which only reads the objects of the real one."""
+    own = top / ".git"
+    if own.is_file():  # A linked work tree or a submodule names its real folder.
+        own = top / own.read_text().removeprefix("gitdir:").strip()
+    common = own / (own / "commondir").read_text().strip() if (own / "commondir").is_file() else own
+    new = copy / ".git"
+    (new / "objects/info").mkdir(parents=True)
+    (new / "objects/info/alternates").write_text(f"{(common / 'objects').resolve()}\n")
+    parts = [common / name for name in ("config", "packed-refs", "shallow", "refs", "reftable", "info")]
+    for part in (*parts, own / "HEAD", own / "index", *own.glob("sharedindex.*")):
+        if part.is_dir():
+            shutil.copytree(part, new / part.name)
+        elif part.is_file():
+            shutil.copyfile(part, new / part.name)
+    with (new / "config").open("a") as config:
+        config.write("\n[core]\n\tbare = false\n\tworktree = ..\n")
