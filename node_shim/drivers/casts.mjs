@@ -4,14 +4,12 @@
 function visitFunctionsInstead(cast) {
   const { skip } = cast;
   cast.skip = () => {
-    const functions = [];
-    cast.traverse({
-      Function(inner) {
-        functions.push(inner);
-      },
-    });
-    const outermost = functions.filter((inner) => !functions.some((outer) => outer.isAncestor(inner)));
-    for (const inner of outermost) inner.setContext(cast.context).visit();
+    const strykers = cast.opts;
+    const forward = (phase) => (path) => {
+      const isInFunction = path.find((outer) => outer === cast || outer.isFunction()) !== cast;
+      if (isInFunction) for (const visit of strykers[phase]) visit(path);
+    };
+    cast.traverse({ enter: forward('enter'), exit: forward('exit') });
     skip.call(cast);
   };
 }

@@ -3,6 +3,7 @@
 // `./NAME/host.mjs` has `start(options)`. That gives `files`, each with the `group` of files that can share a test
 // process; `setUp()`; `open(file)`, which runs a test process until Python hangs up on it; and `tearDown()`.
 import { readFileSync } from 'node:fs';
+import module from 'node:module';
 import { endWithPython, job } from '../drivers/job.mjs';
 import channel from '../runtime/channel.cjs';
 import disk from '../runtime/disk.cjs';
@@ -22,7 +23,10 @@ await channel.answerRequests({
     return { files, hasSetUp: runner.hasSetUp, refusal: runner.refusal };
   },
   setUp: () => runner.setUp(),
-  open: ({ file }) => runner.open(file),
+  open({ file }) {
+    setTimeout(() => module.flushCompileCache?.()); // Node would do it on exit, but this process is killed.
+    return runner.open(file);
+  },
 });
 await runner?.tearDown();
 exit();

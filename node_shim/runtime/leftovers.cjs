@@ -1,4 +1,6 @@
 // Undoes what one run leaves in a process outside its modules: globals, prototypes, variables, listeners and the DOM.
+const { AsyncLocalStorage } = require('node:async_hooks');
+const { wrap } = require('./wrap.cjs');
 
 const BUILT_INS = ['Object', 'Array', 'String', 'Number', 'Function', 'Promise', 'Date', 'RegExp', 'Error', 'Map', 'Set', 'Symbol'];
 const NAMESPACES = ['Math', 'JSON', 'Reflect', 'Intl', 'console'];
@@ -7,6 +9,15 @@ const { defineProperty, deleteProperty, getOwnPropertyDescriptor, ownKeys } = Re
 const propertiesOf = (object) => new Map(ownKeys(object).map((key) => [key, getOwnPropertyDescriptor(object, key)]));
 const isSame = (one, other) => Object.is(one?.value, other?.value) && one?.get === other?.get && !one === !other;
 const listenersNow = () => new Map(process.eventNames().map((event) => [event, process.rawListeners(event)]));
+
+// Each storage that was ever used slows every promise down, until it is disabled. Its next use enables it again.
+const storages = new Set();
+for (const name of ['run', 'enterWith']) {
+  wrap(AsyncLocalStorage.prototype, name, (original) => function (...args) {
+    storages.add(this);
+    return original.apply(this, args);
+  });
+}
 
 class Leftovers {
   #globals;
@@ -43,6 +54,8 @@ class Leftovers {
   }
 
   undo() {
+    for (const storage of storages) storage.disable();
+    storages.clear();
     for (const [object, properties] of this.#properties) {
       for (const key of ownKeys(object)) if (!properties.has(key)) deleteProperty(object, key);
       for (const [key, property] of properties) {

@@ -2,6 +2,7 @@
 const { syncBuiltinESMExports } = require('node:module');
 const vm = require('node:vm');
 const { watchDisk } = require('./disk.cjs');
+const { watchTimers } = require('./idle.cjs');
 const { watchProcesses } = require('./processes.cjs');
 const { expose } = require('./switch.cjs');
 const { wrap } = require('./wrap.cjs');
@@ -15,4 +16,5 @@ wrap(vm.Script.prototype, 'runInContext', (original) => function (context, ...re
 wrap(vm, 'createContext', (original) => (...args) => expose(original(...args)));
 watchDisk();
 watchProcesses();
+watchTimers();
 syncBuiltinESMExports();

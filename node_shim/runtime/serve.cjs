@@ -3,12 +3,14 @@
 // A runner's adapter has `reset(file)`, which forgets the project's modules; `run(file, watch)`, which loads and runs
 // a file; `repeat(watch)`, which runs the loaded tests again; and `loaded()`, the project files that it loaded.
 const { Console } = require('node:console');
+const { flushCompileCache } = require('node:module');
 const { performance } = require('node:perf_hooks');
 const { Writable } = require('node:stream');
 const { setImmediate } = require('node:timers');
 const { getHeapStatistics } = require('node:v8');
 const { answerRequests } = require('./channel.cjs');
 const { startAfresh } = require('./disk.cjs');
+const { countOthers, endIdleTests } = require('./idle.cjs');
 const { endStarted, keepStarted } = require('./processes.cjs');
 const { NO_MUTANT, OUTSIDE_TESTS, update } = require('./run.cjs');
 const { forgetReach, hasLooped, switchOff, switchOn } = require('./switch.cjs');
@@ -17,7 +19,9 @@ const { wrap } = require('./wrap.cjs');
 const now = performance.now.bind(performance);
 const MESSAGE_CHARACTERS = 2000;
 let draws = 0;
+let runs = 0;
 let current = null;
+let usualResources;
 
 /** What the runner reports of one run, and what it asks about each test. */
 class Watch {
@@ -78,12 +82,14 @@ async function watched(request, work) {
   const watch = (current = new Watch(request));
   update({ mutant: request.mutant, test: OUTSIDE_TESTS, journal: request.journal, restores: true });
   startAfresh();
-  switchOn(request.mutant, request.loops, request.record ? (site) => watch.reached(site) : null);
+  switchOn(request.mutant, request.limits, request.record ? (site) => watch.reached(site) : null);
+  const stopLooking = request.limits && endIdleTests(request.limits.idleMs, usualResources);
   try {
     await work(watch);
   } catch (error) {
     watch.failed(error);
   }
+  stopLooking?.();
   await new Promise(setImmediate); // A rejection counts as unhandled only then.
   current = null;
   return { failures: watch.failures, ...(request.record && { tests: watch.tests, reach: watch.reach }), ...switchOff() };
@@ -113,12 +119,15 @@ exports.failOnUncaughtErrors = (counts) => {
 
 exports.serve = (adapter) => {
   keepStarted();
+  for (const stream of [process.stdout, process.stderr]) stream.write(''); // Or their first use would look like work.
   return answerRequests({
     async run(request) {
+      usualResources ??= countOthers();
       endStarted();
       adapter.reset(request.file);
       const result = await watched(request, (watch) => adapter.run(request.file, watch));
       if (result.failures.length === 0) endStarted();
+      if (runs++ === 0) flushCompileCache?.(); // Node would do it on exit, but this process is killed.
       const loaded = request.record ? adapter.loaded() : [];
       return { ...result, loaded, spent: adapter.isSpent(), heap: getHeapStatistics().used_heap_size };
     },
@@ -126,7 +135,7 @@ exports.serve = (adapter) => {
     async repeat({ mutants, ...request }) {
       const detected = [];
       for (const mutant of mutants) {
-        const result = await watched({ ...request, mutant, loops: mutant === NO_MUTANT ? null : request.loops }, adapter.repeat);
+        const result = await watched({ ...request, mutant, limits: mutant === NO_MUTANT ? null : request.limits }, adapter.repeat);
         detected.push(result.looped || result.failures.length > 0);
         if (detected.at(-1) === (mutant === NO_MUTANT)) break;
       }

@@ -12,16 +12,18 @@ let onReach = (site) => note('reach', { site, test: run.test });
 let firstHit = null;
 let ticks = 0;
 let limit = Infinity;
-let graceMs = 0;
-let deadline = null;
+let graces = null;
+let pastLimitSince = null;
+let lastHitAt = 0;
 let looped = false;
 
 /** Past the limit a loop still gets a moment, in which one that is merely long can end. */
 function tick() {
   if (++ticks <= limit) return;
   if (!looped && ticks % TICKS_BETWEEN_LOOKS === 0) {
-    deadline ??= now() + graceMs;
-    looped = now() >= deadline;
+    pastLimitSince ??= now();
+    // A mutant that ran before the loop, and not in it, has more likely just made it long.
+    looped = now() - pastLimitSince >= (lastHitAt > limit / 2 ? graces.graceMs : graces.longGraceMs);
   }
   // From now on every tick throws, so a `catch` inside the loop cannot keep it going.
   if (looped) throw new Error('The mutant does not end.');
@@ -30,6 +32,7 @@ function tick() {
 function isOn(site) {
   if (site === active) {
     firstHit ??= run.test;
+    lastHitAt = ticks;
     tick();
     return true;
   }
@@ -48,9 +51,9 @@ exports.expose = (globals) => {
 };
 
 /** `recordReach` is called once for each site between two calls of `forgetReach`. */
-exports.switchOn = (mutant, loops, recordReach = null) => {
-  [active, onReach, firstHit, ticks, deadline, looped] = [mutant, recordReach, null, 0, null, false];
-  [limit, graceMs] = loops ? [loops.ticks, loops.graceMs] : [Infinity, 0];
+exports.switchOn = (mutant, limits, recordReach = null) => {
+  [active, onReach, firstHit, ticks, lastHitAt, pastLimitSince, looped] = [mutant, recordReach, null, 0, 0, null, false];
+  [limit, graces] = [limits?.ticks ?? Infinity, limits];
   seen = new Set();
 };
 

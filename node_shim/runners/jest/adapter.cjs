@@ -75,6 +75,8 @@ module.exports = async function serveJest(globalConfig, config, environment, run
   const ownHandler = environment.handleTestEvent?.bind(environment);
   environment.handleTestEvent = (event, state) => {
     if (event.name === 'setup') ({ runtimeGlobals } = event);
+    // Jest would write a snapshot file again if a test that was cut off left an entry unused.
+    if (event.name === 'run_start') runtimeGlobals.expect.getState().snapshotState.save = () => ({});
     if (event.name === 'add_hook') modules.hookAdded(event);
     circus.handle(event, state);
     return ownHandler?.(event, state);
@@ -92,6 +94,7 @@ module.exports = async function serveJest(globalConfig, config, environment, run
     reset(file) {
       for (const timers of [environment.fakeTimers, environment.fakeTimersModern]) timers?.useRealTimers();
       runtime.restoreAllMocks();
+      runtime.enterTestCode?.(); // Jest 30 lets nothing load after the last test.
       const keepsPackages = file === testPath && modules.canKeepPackages;
       (keepsPackages ? leftovers : withoutPackages).undo();
       if (!keepsPackages) leftovers = new Leftovers(globals);
@@ -107,6 +110,7 @@ module.exports = async function serveJest(globalConfig, config, environment, run
     },
     repeat(watch) {
       circus.begin(watch, true);
+      runtime.enterTestCode?.();
       runtimeGlobals.expect.getState().snapshotState.clear();
       return runtime.requireInternalModule(circusModule).runAndTransformResultsToJestFormat({ config, globalConfig, testPath, setupAfterEnvPerfStats: {} });
     },

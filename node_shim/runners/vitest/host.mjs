@@ -1,4 +1,5 @@
 // Vitest 3 to 5, through its Node API.
+import { copyFileSync, mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { importFile, projectRequire } from '../../drivers/job.mjs';
@@ -28,9 +29,10 @@ function refusalOf({ config }) {
 }
 
 /** Each project keeps its own pool and environment, in one process at a time. */
-function takeOver(project) {
+function takeOver(project, runner) {
   const { config } = project;
-  config.runner = fileURLToPath(new URL('runner.mjs', import.meta.url));
+  config.runner = runner;
+  project.vite.config.server.fs.allow.push(runner);
   config.snapshotOptions.updateSnapshot = 'none'; // Vitest 3 would take `update: 'none'` for a yes.
   config.sequence.seed = 1; // Every worker must shuffle alike.
   config.disableConsoleIntercept = true;
@@ -63,7 +65,11 @@ export async function start({ configFile, dir, cache, folder }) {
   const refusal = vitest.projects.map(refusalOf).find(Boolean);
   if (refusal) return { files: [], refusal, tearDown() {} };
   const projects = [...new Set([...vitest.projects, vitest.getRootProject()])];
-  projects.forEach(takeOver);
+  // In a folder of this name Vite leaves it to Node, and none of the project's plugins sees it.
+  const runner = `${folder}/node_modules/runner.mjs`;
+  mkdirSync(`${folder}/node_modules`, { recursive: true });
+  copyFileSync(new URL('runner.mjs', import.meta.url), runner);
+  for (const project of projects) takeOver(project, runner);
   vitest.config.snapshotOptions.updateSnapshot = 'none';
   await (vitest.standalone ? vitest.standalone() : vitest.init());
   const specifications = (await vitest.globTestSpecifications()).filter(({ pool }) => POOLS.includes(pool));

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure, LoopLimit, Request, SeenTest, TestFile, TestRun
+from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure, Limits, Request, SeenTest, TestFile, TestRun
 from py_reporter.engine.direct.worker import Isolation, Worker
 from py_reporter.model import TestId
 from py_reporter.project.config import Config
 from py_reporter.report.importers.results import numbered_tests
 
 _LOOP_FACTOR = 100
-_LOOP_ALLOWANCE = 10_000
+_LOOP_ALLOWANCE = 1000
+_GRACE_SHARE = 20
+_LONG_GRACE_SHARE = 5
 _SECONDS_TO_SPARE = 1  # So that the runner's own limit for a test comes first.
 
 
@@ -36,8 +38,19 @@ class Suite:
     suspects: set[int] = field(default_factory=set)  # Tests that once failed in a way that did not repeat.
     controls: Counter[int] = field(default_factory=Counter)  # How often each test has passed as a control.
     warm_failures: int = 0  # How often a control failed only for want of a new process.
+    _failed_alone: Sequence[Failure] = ()
+
+    def note_first_failure(self, run: TestRun) -> None:
+        self.suspects.update(failure.test for failure in run.failures)
+        # Otherwise the process, or a file that ran beside it, may be to blame.
+        if run.was_first and not run.traces.shares:
+            self._failed_alone = [failure for failure in run.failures if failure.test != OUTSIDE_TESTS]
 
     def learn(self, run: TestRun) -> None:
+        passed_now = {test for test, seen in enumerate(run.tests) if seen.ms is not None} - {
+            f.test for f in run.failures
+        }
+        self.flaky += [failure for failure in self._failed_alone if failure.test in passed_now]
         self.seen, self.failures, self.loaded = run.tests, run.failures, run.loaded
         self.tests = numbered_tests(self.file, ((test.name, None) for test in run.tests))
         self.seconds, self.ticks, self.shares = run.seconds, run.ticks, run.traces.shares
@@ -64,13 +77,23 @@ class Suite:
         known = self.tests[failure.test] if 0 <= failure.test < len(self.tests) else None
         return known if known and known.name == failure.name else TestId(self.file, failure.name)
 
+    def flaky_message(self, failure: Failure) -> str:
+        return f"{self.test_id(failure)} is flaky, and kills nothing: without any mutant it both passed and failed"
+
     def covered_by(self, site: int) -> list[TestId]:
         left_out = {failure.test for failure in self.left_out}
         numbers = self.covering.get(site, set()) - left_out
         return [self.tests[number] for number in numbers if 0 <= number < len(self.tests)]
 
-    def loop_limit(self, config: Config) -> LoopLimit:
-        return LoopLimit(self.ticks * _LOOP_FACTOR + _LOOP_ALLOWANCE, config.timeout_ms / 20)
+    def limits(self, config: Config) -> Limits:
+        grace_ms = config.timeout_ms / _GRACE_SHARE
+        slowest_ms = max((test.ms or 0 for test in self.seen), default=0)
+        return Limits(
+            self.ticks * _LOOP_FACTOR + _LOOP_ALLOWANCE,
+            grace_ms,
+            config.timeout_ms,
+            grace_ms + slowest_ms * config.timeout_factor,
+        )
 
 
 def time_limit(config: Config, usual_seconds: float) -> float:

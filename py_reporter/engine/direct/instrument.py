@@ -5,6 +5,7 @@ The mutated side of a switch is the mutant's own patch, so it is the program tha
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -22,6 +23,9 @@ _OTHER_EXPRESSIONS = {
     "array",
     "arrow_function",
     "false",
+    "identifier",
+    "this",
+    "undefined",
     "null",
     "number",
     "object",
@@ -43,11 +47,21 @@ _NAME_FIELDS = {
 _AROUND_A_VALUE = ("parenthesized_expression", "as_expression", "satisfies_expression")
 # Compilers read the arguments of these, and would misread a switch.
 _MACRO = re.compile(r"define(?:Props|Emits|Model|Options|Slots|Page\w*)|withDefaults")
+_TYPE_ARGUMENTS_END = re.compile(r"(?<!=)>\s*\Z")
 _CONTINUATION = re.compile(r"\s*(?:\?\.|[.(\[`!])")
 # A declaration is hoisted, so it can stand last. It spares each call the look-up of a global, which is slow in Jest.
 _LOCAL_FUNCTIONS = """
 ;function __isMutant(site) { return (__isMutant = globalThis.__mutant)(site); }
 function __countLoop() { return (__countLoop = globalThis.__tick)(); }"""
+
+
+class Layer(IntEnum):
+    """The order, from the outside in, of wraps around the same stretch."""
+
+    BODY = 0
+    STATEMENT = 1
+    STATEMENT_START = 2
+    EXPRESSION = 3
 
 
 class Wrap(NamedTuple):
@@ -57,6 +71,7 @@ class Wrap(NamedTuple):
     end: int
     opening: str
     closing: str = ""
+    layer: Layer = Layer.BODY
 
 
 class _Insertion(NamedTuple):
@@ -84,12 +99,16 @@ def instrumented(file: MutatedFile, mutants: Mapping[int, Mutant], load_site: in
             wraps.append(wrap)
         else:
             unplaced.append(site)
-    return Instrumented(_with_wraps(file.source.text, [*wraps, *placer.ending(load_site)]), unplaced)
+    return Instrumented(
+        _with_wraps(file.source.text, [*wraps, *sorted(placer.separators), *placer.ending(load_site)]), unplaced
+    )
 
 
 def _with_wraps(text: str, wraps: Sequence[Wrap]) -> str:
     insertions = []
-    for rank, wrap in enumerate(sorted(wraps, key=lambda wrap: (wrap.start, wrap.start != wrap.end, -wrap.end))):
+    for rank, wrap in enumerate(
+        sorted(wraps, key=lambda wrap: (wrap.start, wrap.start != wrap.end, -wrap.end, wrap.layer))
+    ):
         if wrap.start == wrap.end:
             insertions.append(_Insertion(wrap.start, True, rank, wrap.opening + wrap.closing))
         else:
@@ -111,6 +130,7 @@ class _Placer:
         self._file = file
         self._text = file.source.text
         self._syntax = Syntax.of_file(file.source.file, self._text)
+        self.separators: set[Wrap] = set()  # They keep a switch apart from the statements beside it.
         self._is_markup = file.source.file.endswith(MARKUP_SUFFIXES)
         self._is_on, self._count = (
             ("globalThis.__mutant", "globalThis.__tick") if self._is_markup else ("__isMutant", "__countLoop")
@@ -145,6 +165,8 @@ class _Placer:
             return self._without_tree(is_on, edit, mutant)
         if code.type in ("switch_case", "switch_default"):
             return self._case(is_on, edit, code)
+        if edit.text.strip() == ";" and code.parent and code.parent.type == "expression_statement":
+            code = code.parent  # Without its semicolon, a statement spans no more than its expression.
         if code.type.endswith("_statement"):
             return self._statement(is_on, edit, code)
         return self._expression(is_on, edit, code)
@@ -173,6 +195,7 @@ class _Placer:
             statement.end_byte,
             f"{{if({is_on}){{{self._patched(edit, statement)}\n}}else{{",
             "\n}}",
+            Layer.STATEMENT,
         )
 
     def _expression(self, is_on: str, edit: Edit, code: Node) -> Wrap | None:
@@ -180,15 +203,32 @@ class _Placer:
             return None
         # A semicolon that the patch needs beside it is out of place inside the switch.
         edit = edit._replace(text=edit.text.removeprefix(";").removesuffix(";"))
+        if code.type == "template_string" and _TYPE_ARGUMENTS_END.search(
+            self._text[max(0, edit.start - 80) : edit.start]
+        ):
+            # The grammar reads "tag<T>`text`" as two comparisons, which span the right code if T is simple.
+            tag = code.prev_named_sibling
+            if not (
+                code.parent and tag and tag.type == "binary_expression" and self._syntax.field(tag, "operator") == "<"
+            ):
+                return None
+            code = code.parent
         whole = self._whole_chain(code)
         opening, closing = f"({is_on}?({self._patched(edit, whole)}):", ")"
         if whole.type == "arrow_function" and (name := self._inferred_name(whole)):
             opening, closing = f"({is_on}?{{{name}:({edit.text})}}:{{{name}:", f"}})[{name}]"
-        if any(o.type == "expression_statement" and o.start_byte == whole.start_byte for o in with_ancestors(whole)):
-            opening = f"void 0,{opening}"  # A parenthesis would continue the line above.
-        if self._text.endswith(("++", "--"), 0, whole.end_byte) and BRACKET_FOLLOWS.match(self._text, whole.end_byte):
-            closing += ";"
-        return Wrap(whole.start_byte, whole.end_byte, opening, closing)
+        self._separate(whole)
+        return Wrap(whole.start_byte, whole.end_byte, opening, closing, Layer.EXPRESSION)
+
+    def _separate(self, code: Node) -> None:
+        """Without semicolons, a parenthesis continues the line above it, and the line below can continue it."""
+        for outer in takewhile(lambda outer: outer.start_byte == code.start_byte, with_ancestors(code)):
+            if outer.type == "expression_statement":
+                self.separators.add(
+                    Wrap(code.start_byte, parts(outer)[0].end_byte, "void 0,", "", Layer.STATEMENT_START)
+                )
+        if self._text.endswith(("++", "--"), 0, code.end_byte) and BRACKET_FOLLOWS.match(self._text, code.end_byte):
+            self.separators.add(Wrap(code.end_byte, code.end_byte, ";"))
 
     def _is_plain_value(self, code: Node) -> bool:
         holder = code.parent or code
@@ -242,7 +282,7 @@ class _Placer:
             or mutant.mutator == "ArrowFunction"
         ):
             return None
-        return Wrap(edit.start, edit.end, f"({is_on}?({edit.text.strip(';')}):", ")")
+        return Wrap(edit.start, edit.end, f"({is_on}?({edit.text.strip(';')}):", ")", Layer.EXPRESSION)
 
     def _patched(self, edit: Edit, around: Node) -> str:
         return self._text[around.start_byte : edit.start] + edit.text + self._text[edit.end : around.end_byte]

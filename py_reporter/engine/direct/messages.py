@@ -29,11 +29,13 @@ class Listing(Message):
     refusal: str | None = None  # A feature of the config that cannot be honoured.
 
 
-class LoopLimit(Message):
-    """When a loop counts as endless: after so many turns of all loops, and then so much more time."""
+class Limits(Message):
+    """When a mutant is known not to end, long before the clock says so."""
 
-    ticks: int
-    grace_ms: float
+    ticks: int  # So many turns of all loops,
+    grace_ms: float  # and then so much more time if the mutant is in the loop,
+    long_grace_ms: float  # or so much if it is not.
+    idle_ms: float  # Or so long with nothing left that could wake the test.
 
 
 class Failure(Message):
@@ -53,7 +55,7 @@ class Request(Message):
     until: int | None = None  # The last test to run.
     only: list[int] | None = None
     left_out: list[Failure] = []  # These tests run, but their failures do not count.
-    loops: LoopLimit | None = None
+    limits: Limits | None = None
 
 
 class SeenTest(Message):
@@ -104,6 +106,7 @@ class TestRun(Message):
     # Python fills in the rest.
     ending: Ending = Ending.FINISHED
     seconds: float = 0
+    was_first: bool = False  # No run came before it in its process.
     reach_in_set_up: set[int] = set()  # Sites that ran in the runner itself, as in a global set-up.
     traces: Traces = field(default_factory=Traces)
 

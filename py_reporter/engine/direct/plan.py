@@ -140,7 +140,7 @@ class Plan:
         suite = job.suite
         self.note_set_up(run.reach_in_set_up)
         if not run.passed and not job.is_retry:
-            suite.suspects.update(failure.test for failure in run.failures)
+            suite.note_first_failure(run)
             self._dry_runs.appendleft(DryRunJob(suite, is_retry=True))
             return []
         suite.learn(run)

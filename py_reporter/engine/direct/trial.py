@@ -7,8 +7,10 @@ A failure counts only if a control passes and the failure then repeats.
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from msgspec.structs import replace
+
 from py_reporter.engine.direct.dry_run import Suite, time_limit
-from py_reporter.engine.direct.messages import NO_MUTANT, OUTSIDE_TESTS, Ending, Failure, LoopLimit, Request, TestRun
+from py_reporter.engine.direct.messages import NO_MUTANT, OUTSIDE_TESTS, Ending, Failure, Request, TestRun
 from py_reporter.engine.direct.worker import Isolation
 from py_reporter.model import Status
 from py_reporter.project.config import Config
@@ -18,6 +20,7 @@ _ROUNDS_FOR_THE_QUICK = 3
 _QUICK_MS = 10
 _WARM_FAILURES_ALLOWED = 3
 _ATTEMPTS = 8
+_REPEAT_SHARE = 10
 
 
 class Runs(Protocol):
@@ -75,7 +78,7 @@ class Trial:
         return Request(bail=not self._config.disable_bail, left_out=left_out, **settings)
 
     def _mutated(self, isolation: Isolation) -> TestRun:
-        request = self._request(mutant=self._runs.site, loops=self._suite.loop_limit(self._config))
+        request = self._request(mutant=self._runs.site, limits=self._suite.limits(self._config))
         return self._runs.run(request, isolation, time_limit(self._config, self._usual_seconds))
 
     def _ran_as_in_the_dry_run(self, run: TestRun) -> bool:
@@ -103,10 +106,11 @@ class Trial:
         if not self._ran_as_in_the_dry_run(first) or first.traces.written:
             return False
         rounds = self._rounds(tests, _ROUNDS_FOR_THE_QUICK)
-        # The loop has had its time to end.
-        loops = LoopLimit(suite.loop_limit(self._config).ticks, 0) if first.looped else suite.loop_limit(self._config)
+        limits = suite.limits(self._config)
+        if first.looped:  # The loop has had its time to end, so it need only be seen to run away again.
+            limits = replace(limits, ticks=limits.ticks // _REPEAT_SHARE, grace_ms=0, long_grace_ms=0)
         seconds = time_limit(self._config, self._usual_seconds) * rounds + first.seconds
-        detected = self._runs.repeat(self._request(only=tests, loops=loops), [NO_MUTANT, site] * rounds, seconds)
+        detected = self._runs.repeat(self._request(only=tests, limits=limits), [NO_MUTANT, site] * rounds, seconds)
         if detected != [False, True] * rounds:
             if len(detected) > 1:  # Its control passed at first, so it does not just need the tests before it.
                 suite.suspects.update(tests)
@@ -141,16 +145,14 @@ class Trial:
         else:
             suite.flaky += control.failures
             for failure in control.failures:
-                self._say(f"{suite.test_id(failure)} is flaky, and kills nothing: it also failed without any mutant")
+                self._say(suite.flaky_message(failure))
 
     def _note_no_repeat(self, first: TestRun, isolation: Isolation) -> None:
-        if first.ending is not Ending.FINISHED:
-            return
-        self._suite.suspects.update(failure.test for failure in first.failures)
-        if isolation > Isolation.WARM:
-            for failure in first.failures:
-                self._discounted += [failure] if failure.test != OUTSIDE_TESTS else []
-                self._say(f"{self._suite.test_id(failure)} may be flaky: it failed with a mutant, but not each time")
+        for failure in first.failures if first.ending is Ending.FINISHED else ():
+            self._suite.suspects.add(failure.test)
+            self._say(f"{self._suite.test_id(failure)} may be flaky: it failed with a mutant, but not each time")
+            if isolation > Isolation.WARM and failure.test != OUTSIDE_TESTS:
+                self._discounted.append(failure)
 
 
 def _is_same_failure(one: TestRun, other: TestRun) -> bool:

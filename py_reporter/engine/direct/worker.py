@@ -33,6 +33,7 @@ from py_reporter.project.project import Project
 from py_reporter.system import node
 from py_reporter.system.node import output_tail
 from py_reporter.system.resources import shipped
+from py_reporter.system.text import one_line
 
 T = TypeVar("T")
 _RUNS_PER_PROCESS = 400  # Both runners keep a little of every run.
@@ -160,6 +161,7 @@ class Worker:
         if isinstance(result, Ending):
             message = self._last_output() if result is Ending.CRASHED else "the tests did not end"
             result = TestRun([Failure(OUTSIDE_TESTS, "", message or "the test process ended")], ending=result)
+        result.was_first = self._runs_in_process == 0
         result.seconds = time.monotonic() - started
         result.traces = self._settle(request.mutant != NO_MUTANT)
         host = self._host_traces()
@@ -187,7 +189,9 @@ class Worker:
             self.end_runner(gently=False)
             if self._stopped:
                 raise StoppedError from error
-            return Ending.TIMED_OUT if isinstance(error, TimeoutError) else Ending.CRASHED
+            ending = Ending.TIMED_OUT if isinstance(error, TimeoutError) else Ending.CRASHED
+            self._shop.log.note(f"worker {self._number} {ending.value}: {one_line(self._last_output(), 300)}")
+            return ending
 
     def _settle(self, mutated: bool) -> Traces:
         traces = self._shop.disk.settle(self._journal, mutated)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from py_reporter.engine.chain import EngineContext, Finding
 from py_reporter.engine.discovery import driver_job
 from py_reporter.engine.sandbox import sandbox
+from py_reporter.errors import InputError
 from py_reporter.model import Meaning, Mutant, MutantId, MutantResult, Status, TestedFile, Undecided
 from py_reporter.project.globs import MutatePatterns, literal_pattern, range_pattern
 from py_reporter.project.runners import COMMAND_RUNNER, RUNNERS, Runner
@@ -50,11 +51,12 @@ class StrykerEngine:
     def test(self, mutants: Sequence[Mutant]) -> Generator[Finding, None, None]:
         waiting = {mutant.id: mutant for mutant in mutants}
         try:
+            node.stryker_command(self._project.root)  # Says so if Stryker is not installed.
             with self._folder() as folder:
                 yield from self._run(folder, waiting, self._overrides(mutants))
                 if not self._found_tests and (every_test := self._every_test()):
                     yield from self._run(folder, waiting, self._overrides(mutants) | every_test)
-        except _StrykerFailedError as error:
+        except (_StrykerFailedError, InputError) as error:
             yield from (Undecided(mutant, str(error)) for mutant in waiting.values())
             return
         for mutant in waiting.values():

@@ -1,0 +1,56 @@
+// Spares the wait for a test that can never end: when only the runner's time limit is left to happen, it happens now.
+const timers = require('node:timers');
+const { wrap } = require('./wrap.cjs');
+
+const { clearInterval, clearTimeout, setInterval } = timers;
+const activeResources = process.getActiveResourcesInfo.bind(process);
+const IS_RUNNERS_LIMIT = /rejectTimeoutError|makeTimeoutError|_makeTimeoutMessage/;
+const LOOKS = 5;
+let known = [];
+let sweepAt = 0;
+
+const dueTime = (timer) => timer._idleStart + timer._idleTimeout;
+
+function pending() {
+  known = known.filter((timer) => !timer._destroyed);
+  sweepAt = 2 * known.length + 100;
+  return known;
+}
+
+/** Node does not list the timers that do not keep it alive, so all are noted as they are made. */
+exports.watchTimers = () => {
+  for (const name of ['setTimeout', 'setInterval']) {
+    wrap(timers, name, (original) => (...args) => {
+      const timer = original(...args);
+      if (known.push(timer) > sweepAt) pending();
+      return timer;
+    });
+    globalThis[name] = timers[name];
+  }
+};
+
+const countOthers = () => activeResources().filter((kind) => kind !== 'Timeout').length;
+exports.countOthers = countOthers;
+
+/** The runner's time limit, if nothing else can happen before it. */
+function lonelyLimit(usualOthers) {
+  const waiting = pending();
+  const [next] = waiting.toSorted((one, other) => dueTime(one) - dueTime(other));
+  const hasUnknownTimers = activeResources().filter((kind) => kind === 'Timeout').length > waiting.filter((timer) => timer.hasRef()).length;
+  const isIdle = countOthers() <= usualOthers && !hasUnknownTimers;
+  return isIdle && IS_RUNNERS_LIMIT.test(next?._onTimeout) ? next : undefined;
+}
+
+/** Until the returned function is called, a limit that has been all there is for `ms` is let run out. */
+exports.endIdleTests = (ms, usualOthers) => {
+  let [last, looks] = [undefined, 0];
+  const looking = setInterval(() => {
+    const limit = lonelyLimit(usualOthers);
+    [last, looks] = [limit, limit && limit === last ? looks + 1 : 0];
+    if (looks < LOOKS) return;
+    const runOut = limit._onTimeout;
+    clearTimeout(limit);
+    runOut();
+  }, ms / LOOKS).unref();
+  return () => clearInterval(looking);
+};
