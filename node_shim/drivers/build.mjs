@@ -3,4 +3,6 @@ import { spawn } from 'node:child_process';
 import { endWithPython, job } from './job.mjs';
 
 endWithPython('SIGKILL');
-spawn(job.command, { shell: true, stdio: ['ignore', 'inherit', 'inherit'] }).on('exit', (code) => process.exit(code ?? 1));
+spawn(job.command, { shell: true, stdio: ['ignore', 'inherit', 'inherit'] }).on('exit', (code) =>
+  process.exit(code ?? 1),
+);

@@ -9,7 +9,9 @@ const failed = {};
 for (const name of job.overrides.checkers) {
   const checker = create('Checker', name);
   await checker.init();
-  const mutants = job.mutants.filter(({ id }) => !(id in failed)).map((each) => ({ ...each, fileName: path.resolve(each.fileName) }));
+  const mutants = job.mutants
+    .filter(({ id }) => !(id in failed))
+    .map((each) => ({ ...each, fileName: path.resolve(each.fileName) }));
   const byId = new Map(mutants.map((mutant) => [mutant.id, mutant]));
   const groups = (await checker.group?.(mutants)) ?? mutants.map(({ id }) => [id]);
   for (const group of groups) {

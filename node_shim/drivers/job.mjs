@@ -33,5 +33,10 @@ export function endWithPython(signal) {
       clearInterval(timer);
       process.kill(process.platform === 'win32' ? process.pid : 0, signal);
     }, 200);`;
-  new Worker(watch, { eval: true, execArgv: [], env: {}, workerData: { pid: job.pid, parent: process.ppid, signal } }).unref();
+  new Worker(watch, {
+    eval: true,
+    execArgv: [],
+    env: {},
+    workerData: { pid: job.pid, parent: process.ppid, signal },
+  }).unref();
 }

@@ -14,9 +14,16 @@ export const importDependency = (name) => importFile(coreRequire.resolve(name));
 
 /** A function that makes a plugin by kind and name. `tokens` are further values that a plugin may ask for. */
 export async function loadPlugins(logger = silentLogger, tokens = {}) {
-  const [{ PluginLoader }, { PluginCreator }, { OptionsValidator }, { MetaSchemaBuilder }, { FileSystem }] = await Promise.all([
-    'di/plugin-loader.js', 'di/plugin-creator.js', 'config/options-validator.js', 'config/meta-schema-builder.js', 'fs/index.js',
-  ].map(importFromCore));
+  const [{ PluginLoader }, { PluginCreator }, { OptionsValidator }, { MetaSchemaBuilder }, { FileSystem }] =
+    await Promise.all(
+      [
+        'di/plugin-loader.js',
+        'di/plugin-creator.js',
+        'config/options-validator.js',
+        'config/meta-schema-builder.js',
+        'fs/index.js',
+      ].map(importFromCore),
+    );
   const { strykerCoreSchema } = await importDependency('@stryker-mutator/api/core');
   const { createInjector } = await importDependency('typed-inject');
   const { frameworkPluginsFileUrl } = await importDependency('@stryker-mutator/instrumenter');

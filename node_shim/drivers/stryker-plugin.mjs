@@ -7,9 +7,8 @@ import { endWithPython, job } from './job.mjs';
 
 export { strykerValidationSchema } from '../index.mjs';
 
-const identity = ({ fileName, location: { start, end }, mutatorName, replacement }) => JSON.stringify(
-  [path.resolve(fileName), start.line, start.column, end.line, end.column, mutatorName, replacement],
-);
+const identity = ({ fileName, location: { start, end }, mutatorName, replacement }) =>
+  JSON.stringify([path.resolve(fileName), start.line, start.column, end.line, end.column, mutatorName, replacement]);
 
 // Stryker has no option that selects one mutant, but it runs the very array that it shows to reporters.
 function keepSelected(plans) {

@@ -19,7 +19,11 @@ let runner;
 await channel.answerRequests({
   async start(options) {
     runner = await disk.whileListing(() => start({ ...job.options, ...options }));
-    const files = runner.files.map(({ path, project, group }) => ({ path, project, group: [project, group, ...pragmasOf(path)].join() }));
+    const files = runner.files.map(({ path, project, group }) => ({
+      path,
+      project,
+      group: [project, group, ...pragmasOf(path)].join(),
+    }));
     return { files, hasSetUp: runner.hasSetUp, refusal: runner.refusal };
   },
   setUp: () => runner.setUp(),

@@ -5,7 +5,8 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
-const { NO_MUTANT, isWatched, note, parse, readText, run, unwatched } = require('./run.cjs');
+const { threadId } = require('node:worker_threads');
+const { isWatched, note, parse, readText, run, unwatched } = require('./run.cjs');
 const { wrap } = require('./wrap.cjs');
 
 const real = { ...fs, realpath: fs.realpathSync.native };
@@ -14,11 +15,27 @@ const writesWith = (flags) => (typeof flags === 'number' ? flags & (O_WRONLY | O
 
 // What each function does to each of its paths.
 const EFFECTS = {
-  access: ['read'], exists: ['read'], lstat: ['read'], opendir: ['read'], readdir: ['read'], readlink: ['read'], stat: ['read'],
-  appendFile: ['write'], truncate: ['write'], writeFile: ['write'], copyFile: ['read', 'write'], cp: ['read', 'write'],
-  link: ['write', 'create'], mkdir: ['create'], symlink: [null, 'create'],
-  rm: ['remove'], rmdir: ['remove'], unlink: ['remove'], rename: ['move', 'remove'],
-  chmod: ['alter'], chown: ['alter'],
+  access: ['read'],
+  exists: ['read'],
+  lstat: ['read'],
+  opendir: ['read'],
+  readdir: ['read'],
+  readlink: ['read'],
+  stat: ['read'],
+  appendFile: ['write'],
+  truncate: ['write'],
+  writeFile: ['write'],
+  copyFile: ['read', 'write'],
+  cp: ['read', 'write'],
+  link: ['write', 'create'],
+  mkdir: ['create'],
+  symlink: [null, 'create'],
+  rm: ['remove'],
+  rmdir: ['remove'],
+  unlink: ['remove'],
+  rename: ['move', 'replace'],
+  chmod: ['alter'],
+  chown: ['alter'],
   open: [(flags) => (typeof flags !== 'function' && flags !== undefined && writesWith(flags) ? 'write' : 'read')],
   readFile: [(options) => (options?.flag && writesWith(options.flag) ? 'write' : 'read')],
 };
@@ -33,7 +50,8 @@ let hasChildren = false;
 let isListing = false;
 let standInsMade = 0;
 
-const isIn = (file, folder) => file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+const isIn = (file, folder) =>
+  file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
 const statusOf = (file) => real.lstatSync(file, { throwIfNoEntry: false });
 
 function* withFoldersAbove(file) {
@@ -77,9 +95,12 @@ function throughStandIn(file) {
 }
 
 function copyAside(file, withContent) {
-  const copy = path.join(run.folder, 'aside', `${process.pid}-${require('node:worker_threads').threadId}-${standInsMade++}`);
+  const copy = path.join(run.folder, 'aside', `${process.pid}-${threadId}-${standInsMade++}`);
   real.mkdirSync(path.dirname(copy), { recursive: true });
-  if (!statusOf(file).isDirectory() || withContent) {
+  const status = statusOf(file);
+  if (!(status.isFile() || status.isDirectory() || status.isSymbolicLink())) {
+    real.writeFileSync(copy, ''); // A socket or a pipe has nothing to copy.
+  } else if (!status.isDirectory() || withContent) {
     real.cpSync(file, copy, { recursive: true, verbatimSymlinks: true });
   } else {
     real.mkdirSync(copy);
@@ -90,30 +111,29 @@ function copyAside(file, withContent) {
 
 function isTestsOwn(file, effect, status) {
   if (placesAreOld) [places, placesAreOld] = [parse(readText(run.places)), false];
-  const isWritten = places.written.includes(file) && (effect === 'write' || effect === 'alter' || !status.isDirectory());
+  const isWritten =
+    places.written.includes(file) && (effect === 'write' || effect === 'alter' || !status.isDirectory());
   return isWritten || places.replaced.some((each) => isIn(file, each));
 }
 
-/** The path to which a change is really to be done. */
-function guarded(file, effect) {
-  const status = statusOf(file);
-  if (findAbove(file, (above) => made.has(above))) return file;
-  if (!status) {
-    if (effect === 'move' || effect === 'alter') return file;
-    const highest = [...withFoldersAbove(file)].findLast((above) => !statusOf(above));
-    made.add(highest);
-    note('made', { path: highest });
-    return file;
-  }
-  if (effect === 'create' || !(status.isFile() || status.isDirectory() || status.isSymbolicLink())) return file;
-  const takesAway = effect === 'remove' || effect === 'move';
-  if (run.mutant === NO_MUTANT || isTestsOwn(file, effect, status)) {
-    const isKept = run.restores && isIn(file, places.copy) && (takesAway || status.isFile());
-    if (isKept && !noted.has(`kept ${file}`)) note('kept', { path: file, copy: copyAside(file, true) });
-    noted.add(`kept ${file}`);
-    noteOnce(takesAway ? 'removed' : 'written', file);
-    return file;
-  }
+function noteNew(file, effect) {
+  if (effect === 'remove') noteOnce('removed', file);
+  if (['remove', 'move', 'alter'].includes(effect)) return;
+  const highest = [...withFoldersAbove(file)].findLast((above) => !statusOf(above));
+  made.add(highest);
+  note('made', { path: highest });
+}
+
+/** What a run changes in the copy, Python puts back afterwards. */
+function noteChange(file, effect, status) {
+  const takesAway = ['remove', 'move', 'replace'].includes(effect);
+  const isKept = run.restores && isIn(file, places.copy) && (takesAway || status.isFile());
+  if (isKept && !noted.has(`kept ${file}`)) note('kept', { path: file, copy: copyAside(file, true) });
+  noted.add(`kept ${file}`);
+  noteOnce(takesAway ? 'removed' : 'written', file);
+}
+
+function makeStandIn(file, effect) {
   const copy = copyAside(file, effect === 'move');
   if (effect !== 'alter') {
     standIns.set(file, copy);
@@ -122,42 +142,61 @@ function guarded(file, effect) {
   return copy;
 }
 
+/** The stand-in to which a change is to be done, if it may not be done to the file itself. */
+function guard(file, effect) {
+  const isOurs = isIn(file, places.own) && !isIn(file, places.copy);
+  if (isOurs || findAbove(file, (above) => made.has(above))) return undefined;
+  const status = statusOf(file);
+  if (!status) return noteNew(file, effect);
+  const isDevice = !(status.isFile() || status.isDirectory() || status.isSymbolicLink());
+  if (effect === 'create' || (isDevice && effect === 'write')) return undefined;
+  return run.guarded && !isTestsOwn(file, effect, status)
+    ? makeStandIn(file, effect)
+    : noteChange(file, effect, status);
+}
+
 function noteDeferred(file) {
   const waiting = places.deferred.find((each) => isIn(file, each));
   // The runner's search for tests looks into every folder, and needs none of these.
   if (waiting && !(isListing && file === waiting && statusOf(file).isDirectory())) noteOnce('needed', waiting);
 }
 
+/** Undefined for a descriptor or a handle, whose file was seen when it was opened. */
+function asText(given) {
+  if (typeof given === 'string') return given;
+  if (ArrayBuffer.isView(given)) return Buffer.from(given).toString();
+  return given?.protocol === 'file:' ? fileURLToPath(given.href) : undefined;
+}
+
 function actualPath(given, effect) {
-  const isPath = typeof given === 'string' || ArrayBuffer.isView(given) || given?.protocol === 'file:';
-  if (!isPath || given === '') return given;
-  const typed = given.protocol ? fileURLToPath(given.href) : Buffer.from(given).toString();
+  const typed = asText(given);
+  if (!typed) return given;
   if (places.deferred.length > 0) noteDeferred(path.resolve(typed));
-  if (hasChildren && run.mutant !== NO_MUTANT) readJournal();
+  if (hasChildren && run.guarded) readJournal();
   if (effect === 'read' && standIns.size === 0) return given;
-  const file = resolved(typed, effect === 'read' || effect === 'write' || effect === 'alter');
-  const standIn = throughStandIn(file);
-  if (standIn || effect === 'read' || (isIn(file, places.own) && !isIn(file, places.copy))) return standIn ?? given;
-  const target = guarded(file, effect);
-  return target === file ? given : target;
+  const file = resolved(typed, ['read', 'write', 'alter'].includes(effect));
+  return throughStandIn(file) ?? (effect === 'read' ? undefined : guard(file, effect)) ?? given;
 }
 
 function watching(effects) {
-  return (original) => function (...args) {
-    if (isWatched()) {
-      effects.forEach((effect, index) => {
-        const kind = typeof effect === 'function' ? effect(args[1]) : effect;
-        if (!kind || index >= args.length || (kind === 'read' && !hasChildren && standIns.size + places.deferred.length === 0)) return;
-        try {
-          args[index] = unwatched(() => actualPath(args[index], kind));
-        } catch (error) {
-          // The function reports a path that cannot exist in its own way. Anything else must not get through.
-          if (kind !== 'read' && !['ENOTDIR', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE'].includes(error.code)) throw error;
-        }
-      });
-    }
-    return original.apply(this, args);
-  };
+  return (original) =>
+    function (...args) {
+      if (isWatched()) {
+        effects.forEach((effect, index) => {
+          const kind = typeof effect === 'function' ? effect(args[1]) : effect;
+          const readsMatter = hasChildren || standIns.size > 0 || places.deferred.length > 0;
+          if (!kind || index >= args.length || (kind === 'read' && !readsMatter)) return;
+          try {
+            args[index] = unwatched(() => actualPath(args[index], kind));
+          } catch (error) {
+            // The function reports a path that cannot exist in its own way. Anything else must not get through.
+            if (kind !== 'read' && !['ENOTDIR', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE'].includes(error.code))
+              throw error;
+          }
+        });
+      }
+      return original.apply(this, args);
+    };
 }
 
 function noteTemporary(folder) {
@@ -170,27 +209,48 @@ function noteTemporary(folder) {
 /** A folder's listing leaves out what the mutant believes to have deleted. */
 function withoutRemoved(folder, entries) {
   if (standIns.size === 0 || !isWatched() || typeof folder !== 'string') return entries;
-  return unwatched(() => entries.filter((entry) => {
-    const standIn = standIns.get(path.join(resolved(folder, true), String(entry.name ?? entry)));
-    return !standIn || statusOf(standIn);
-  }));
+  return unwatched(() =>
+    entries.filter((entry) => {
+      const standIn = standIns.get(path.join(resolved(folder, true), String(entry.name ?? entry)));
+      return !standIn || statusOf(standIn);
+    }),
+  );
 }
 
 /** Lets `look` see and replace the result of a function, in each of its three forms. */
 function wrapResult(name, look) {
-  wrap(fs, `${name}Sync`, (original) => (...args) => look(args[0], original(...args)));
-  wrap(fs.promises, name, (original) => async (...args) => look(args[0], await original(...args)));
+  wrap(
+    fs,
+    `${name}Sync`,
+    (original) =>
+      (...args) =>
+        look(args[0], original(...args)),
+  );
+  wrap(
+    fs.promises,
+    name,
+    (original) =>
+      async (...args) =>
+        look(args[0], await original(...args)),
+  );
   wrap(fs, name, (original) => (...args) => {
     const callback = args.at(-1);
     if (typeof callback !== 'function') return original(...args);
-    return original(...args.slice(0, -1), (error, result) => (error ? callback(error) : callback(error, look(args[0], result))));
+    return original(...args.slice(0, -1), (error, result) =>
+      error ? callback(error) : callback(error, look(args[0], result)),
+    );
   });
 }
 
 exports.watchDisk = () => {
-  if (run.mutant !== NO_MUTANT) readJournal();
+  if (run.guarded) readJournal();
   for (const [name, effects] of Object.entries(EFFECTS)) {
-    for (const [holder, form] of [[fs, name], [fs, `${name}Sync`], [fs.promises, name]]) wrap(holder, form, watching(effects));
+    for (const [holder, form] of [
+      [fs, name],
+      [fs, `${name}Sync`],
+      [fs.promises, name],
+    ])
+      wrap(holder, form, watching(effects));
   }
   wrapResult('mkdtemp', (_prefix, folder) => noteTemporary(folder));
   wrapResult('readdir', withoutRemoved);

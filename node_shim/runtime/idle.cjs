@@ -31,12 +31,15 @@ exports.watchTimers = () => {
 
 const countOthers = () => activeResources().filter((kind) => kind !== 'Timeout').length;
 exports.countOthers = countOthers;
+exports.hasWorkLeft = (usualOthers) =>
+  countOthers() > usualOthers || pending().some((timer) => timer.hasRef() && !IS_RUNNERS_LIMIT.test(timer._onTimeout));
 
 /** The runner's time limit, if nothing else can happen before it. */
 function lonelyLimit(usualOthers) {
   const waiting = pending();
   const [next] = waiting.toSorted((one, other) => dueTime(one) - dueTime(other));
-  const hasUnknownTimers = activeResources().filter((kind) => kind === 'Timeout').length > waiting.filter((timer) => timer.hasRef()).length;
+  const hasUnknownTimers =
+    activeResources().filter((kind) => kind === 'Timeout').length > waiting.filter((timer) => timer.hasRef()).length;
   const isIdle = countOthers() <= usualOthers && !hasUnknownTimers;
   return isIdle && IS_RUNNERS_LIMIT.test(next?._onTimeout) ? next : undefined;
 }

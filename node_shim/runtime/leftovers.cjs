@@ -2,7 +2,20 @@
 const { AsyncLocalStorage } = require('node:async_hooks');
 const { wrap } = require('./wrap.cjs');
 
-const BUILT_INS = ['Object', 'Array', 'String', 'Number', 'Function', 'Promise', 'Date', 'RegExp', 'Error', 'Map', 'Set', 'Symbol'];
+const BUILT_INS = [
+  'Object',
+  'Array',
+  'String',
+  'Number',
+  'Function',
+  'Promise',
+  'Date',
+  'RegExp',
+  'Error',
+  'Map',
+  'Set',
+  'Symbol',
+];
 const NAMESPACES = ['Math', 'JSON', 'Reflect', 'Intl', 'console'];
 const { defineProperty, deleteProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
 
@@ -13,10 +26,15 @@ const listenersNow = () => new Map(process.eventNames().map((event) => [event, p
 // Each storage that was ever used slows every promise down, until it is disabled. Its next use enables it again.
 const storages = new Set();
 for (const name of ['run', 'enterWith']) {
-  wrap(AsyncLocalStorage.prototype, name, (original) => function (...args) {
-    storages.add(this);
-    return original.apply(this, args);
-  });
+  wrap(
+    AsyncLocalStorage.prototype,
+    name,
+    (original) =>
+      function (...args) {
+        storages.add(this);
+        return original.apply(this, args);
+      },
+  );
 }
 
 class Leftovers {

@@ -9,11 +9,22 @@ const { wrap } = require('./wrap.cjs');
 
 expose(globalThis);
 // Jest, jsdom and some of Vitest's pools run code in contexts with globals of their own.
-wrap(vm.Script.prototype, 'runInContext', (original) => function (context, ...rest) {
-  expose(context);
-  return original.call(this, context, ...rest);
-});
-wrap(vm, 'createContext', (original) => (...args) => expose(original(...args)));
+wrap(
+  vm.Script.prototype,
+  'runInContext',
+  (original) =>
+    function (context, ...rest) {
+      expose(context);
+      return original.call(this, context, ...rest);
+    },
+);
+wrap(
+  vm,
+  'createContext',
+  (original) =>
+    (...args) =>
+      expose(original(...args)),
+);
 watchDisk();
 watchProcesses();
 watchTimers();

@@ -26,36 +26,56 @@ function withRun(variables, words, detached) {
 }
 
 function watchChildren() {
-  wrap(childProcess.ChildProcess.prototype, 'spawn', (original) => function (options) {
-    const variables = Object.fromEntries((options.envPairs ?? []).map((pair) => pair.split(/=(.*)/s, 2)));
-    const words = options.args?.[1] === '-c' ? options.args.slice(2) : [options.file, ...(options.args ?? [])];
-    const envPairs = Object.entries(withRun(variables, words, Boolean(options.detached || run.detached))).map((pair) => pair.join('='));
-    if (!isOfPackage(words)) endings.push(() => this.kill('SIGKILL'));
-    return original.call(this, { ...options, envPairs });
-  });
+  wrap(
+    childProcess.ChildProcess.prototype,
+    'spawn',
+    (original) =>
+      function (options) {
+        const variables = Object.fromEntries((options.envPairs ?? []).map((pair) => pair.split(/=(.*)/s, 2)));
+        const words = options.args?.[1] === '-c' ? options.args.slice(2) : [options.file, ...(options.args ?? [])];
+        const envPairs = Object.entries(withRun(variables, words, Boolean(options.detached || run.detached))).map(
+          (pair) => pair.join('='),
+        );
+        if (!isOfPackage(words)) endings.push(() => this.kill('SIGKILL'));
+        return original.call(this, { ...options, envPairs });
+      },
+  );
   for (const name of ['spawnSync', 'execSync', 'execFileSync']) {
     wrap(childProcess, name, (original) => (command, ...rest) => {
       const words = rest.filter(Array.isArray);
       const options = rest.find((each) => each && !Array.isArray(each)) ?? {};
-      return original(command, ...words, { ...options, env: withRun(options.env ?? process.env, [command], run.detached) });
+      return original(command, ...words, {
+        ...options,
+        env: withRun(options.env ?? process.env, [command], run.detached),
+      });
     });
   }
   process.on('worker', expectChildren);
 }
 
 function watchSockets() {
-  wrap(net.Server.prototype, 'listen', (original) => function (...args) {
-    const place = args[0]?.port ?? args[0]?.path ?? args[0];
-    if (['number', 'string'].includes(typeof place) && Number(place) !== 0) note('shares');
-    this.once('listening', () => ownPorts.add(this.address()?.port));
-    endings.push(() => this.listening && this.close());
-    return original.apply(this, args);
-  });
-  wrap(net.Socket.prototype, 'connect', (original) => function (...args) {
-    const [first] = args.flat();
-    if (isWatched() && !ownPorts.has(Number(first?.port ?? first))) note('shares');
-    return original.apply(this, args);
-  });
+  wrap(
+    net.Server.prototype,
+    'listen',
+    (original) =>
+      function (...args) {
+        const place = args[0]?.port ?? args[0]?.path ?? args[0];
+        if (['number', 'string'].includes(typeof place) && Number(place) !== 0) note('shares');
+        this.once('listening', () => ownPorts.add(this.address()?.port));
+        endings.push(() => this.listening && this.close());
+        return original.apply(this, args);
+      },
+  );
+  wrap(
+    net.Socket.prototype,
+    'connect',
+    (original) =>
+      function (...args) {
+        const [first] = args.flat();
+        if (isWatched() && !ownPorts.has(Number(first?.port ?? first))) note('shares');
+        return original.apply(this, args);
+      },
+  );
 }
 
 /** A detached child is out of reach of the signal that ends the rest, so it looks for the end itself. */

@@ -7,7 +7,8 @@ const NO_MUTANT = -1;
 const OUTSIDE_TESTS = -1;
 const { parse, stringify } = JSON; // Tests may replace these.
 
-/** `mutant`, `test`, and the paths `journal`, `folder` (the worker's own) and `places` (see disk.cjs). */
+// The `mutant` and `test`, and whether the disk is `guarded`. The paths `journal`, `folder` (the worker's own) and
+// `places` (see disk.cjs). The `port` and `secret` of the line to Python.
 const run = { ...(getEnvironmentData(VARIABLE) ?? parse(process.env[VARIABLE])) };
 let busy = false;
 
@@ -38,5 +39,15 @@ function update(changes) {
 const readText = (file) => unwatched(() => readFileSync(file, 'utf8'));
 
 module.exports = {
-  NO_MUTANT, OUTSIDE_TESTS, VARIABLE, run, note, update, unwatched, readText, parse, stringify, isWatched: () => !busy,
+  NO_MUTANT,
+  OUTSIDE_TESTS,
+  VARIABLE,
+  run,
+  note,
+  update,
+  unwatched,
+  readText,
+  parse,
+  stringify,
+  isWatched: () => !busy,
 };

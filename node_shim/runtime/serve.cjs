@@ -10,7 +10,7 @@ const { setImmediate } = require('node:timers');
 const { getHeapStatistics } = require('node:v8');
 const { answerRequests } = require('./channel.cjs');
 const { startAfresh } = require('./disk.cjs');
-const { countOthers, endIdleTests } = require('./idle.cjs');
+const { countOthers, endIdleTests, hasWorkLeft } = require('./idle.cjs');
 const { endStarted, keepStarted } = require('./processes.cjs');
 const { NO_MUTANT, OUTSIDE_TESTS, update } = require('./run.cjs');
 const { forgetReach, hasLooped, switchOff, switchOn } = require('./switch.cjs');
@@ -18,7 +18,7 @@ const { wrap } = require('./wrap.cjs');
 
 const now = performance.now.bind(performance);
 const MESSAGE_CHARACTERS = 2000;
-let draws = 0;
+let draws = 0; // Of random numbers.
 let runs = 0;
 let current = null;
 let usualResources;
@@ -54,7 +54,8 @@ class Watch {
   ended(test, error) {
     Object.assign(this.tests[test], { ms: now() - this.#startedAt, random: draws > this.#drawsBefore });
     const { name } = this.tests[test];
-    if (error && !this.#request.leftOut.some((each) => each.test === test || each.name === name)) this.failed(error, test);
+    if (error && !this.#request.leftOut.some((each) => each.test === test || each.name === name))
+      this.failed(error, test);
     this.#isOver ||= test === this.#request.until || hasLooped();
     this.#enter(OUTSIDE_TESTS);
   }
@@ -80,7 +81,14 @@ class Watch {
 
 async function watched(request, work) {
   const watch = (current = new Watch(request));
-  update({ mutant: request.mutant, test: OUTSIDE_TESTS, journal: request.journal, restores: true });
+  // A control is guarded too, since it may meet what a mutant left in memory.
+  update({
+    mutant: request.mutant,
+    guarded: !request.record,
+    test: OUTSIDE_TESTS,
+    journal: request.journal,
+    restores: true,
+  });
   startAfresh();
   switchOn(request.mutant, request.limits, request.record ? (site) => watch.reached(site) : null);
   const stopLooking = request.limits && endIdleTests(request.limits.idleMs, usualResources);
@@ -92,7 +100,11 @@ async function watched(request, work) {
   stopLooking?.();
   await new Promise(setImmediate); // A rejection counts as unhandled only then.
   current = null;
-  return { failures: watch.failures, ...(request.record && { tests: watch.tests, reach: watch.reach }), ...switchOff() };
+  return {
+    failures: watch.failures,
+    ...(request.record && { tests: watch.tests, reach: watch.reach }),
+    ...switchOff(),
+  };
 }
 
 /** Prepare a set of globals, before anything takes them for the state to come back to. */
@@ -100,11 +112,10 @@ exports.prepareGlobals = (globals) => {
   const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
   globals.console = Object.assign(new Console(nowhere), { Console });
   // A test that draws random numbers has to prove itself more often.
-  const counting = (original) => function (...args) {
+  wrap(globals.Math, 'random', (original) => () => {
     draws += 1;
-    return original.apply(this, args);
-  };
-  wrap(globals.Math, 'random', counting);
+    return original();
+  });
 };
 
 /** Runners fail a run on an error that nothing catches, unless the tests listen for it themselves. */
@@ -129,13 +140,22 @@ exports.serve = (adapter) => {
       if (result.failures.length === 0) endStarted();
       if (runs++ === 0) flushCompileCache?.(); // Node would do it on exit, but this process is killed.
       const loaded = request.record ? adapter.loaded() : [];
-      return { ...result, loaded, spent: adapter.isSpent(), heap: getHeapStatistics().used_heap_size };
+      return {
+        ...result,
+        loaded,
+        spent: adapter.isSpent(),
+        hasWorkLeft: hasWorkLeft(usualResources),
+        heap: getHeapStatistics().used_heap_size,
+      };
     },
     // The answer says, for each of the mutants in turn, whether it was detected. It ends at the first surprise.
     async repeat({ mutants, ...request }) {
       const detected = [];
       for (const mutant of mutants) {
-        const result = await watched({ ...request, mutant, limits: mutant === NO_MUTANT ? null : request.limits }, adapter.repeat);
+        const result = await watched(
+          { ...request, mutant, limits: mutant === NO_MUTANT ? null : request.limits },
+          adapter.repeat,
+        );
         detected.push(result.looped || result.failures.length > 0);
         if (detected.at(-1) === (mutant === NO_MUTANT)) break;
       }

@@ -45,15 +45,22 @@ function isOn(site) {
 
 exports.expose = (globals) => {
   if (!Object.hasOwn(globals, '__mutant')) {
-    Object.defineProperties(globals, { __mutant: { value: isOn }, __tick: { value: tick }, __mutantRequire: { value: require } });
+    Object.defineProperties(globals, {
+      __mutant: { value: isOn },
+      __tick: { value: tick },
+      __mutantRequire: { value: require },
+    });
   }
   return globals;
 };
 
 /** `recordReach` is called once for each site between two calls of `forgetReach`. */
 exports.switchOn = (mutant, limits, recordReach = null) => {
-  [active, onReach, firstHit, ticks, lastHitAt, pastLimitSince, looped] = [mutant, recordReach, null, 0, 0, null, false];
-  [limit, graces] = [limits?.ticks ?? Infinity, limits];
+  [active, onReach, graces] = [mutant, recordReach, limits];
+  limit = limits?.ticks ?? Infinity;
+  ticks = lastHitAt = 0;
+  firstHit = pastLimitSince = null;
+  looped = false;
   seen = new Set();
 };
 

@@ -41,24 +41,26 @@ def input_that_reaches(site: Site) -> str | None:
         outer = holders[-1].parent
         outer = outer.parent if outer and outer.type == "statement_block" else outer
         holders += [outer] if outer and outer.type in ("if_statement", "else_clause", "catch_clause") else []
-    for holder in holders:
-        condition = site.child("condition", holder)
-        if holder.type == "else_clause" and holder.parent:
-            return f"make {describe_state(site, site.child('condition', holder.parent), False)}"
-        if condition and holder.type != "do_statement" and not site.is_in("condition", holder):
-            return f"make {describe_state(site, condition, not site.is_in('alternative', holder))}"
-        if holder.type == "catch_clause":
-            return "make the try block throw"
-        if holder.type == "for_in_statement" and site.is_in("body", holder):
-            return f"put an item in {site.part('right', holder)}"
-        if holder.type == "binary_expression" and site.is_in("right", holder):
-            if site.operator(holder) == "??":
-                return f"make {site.part('left', holder)} nullish"
-            if site.operator(holder) in ("&&", "||"):
-                return f"make {describe_state(site, site.child('left', holder), site.operator(holder) == '&&')}"
-        if left_out := _defaulted(site, holder):
-            return f"omit {left_out}"
-    return None
+    return next(filter(None, (_input_that_enters(site, holder) for holder in holders)), None)
+
+
+def _input_that_enters(site: Site, holder: Node) -> str | None:
+    condition = site.child("condition", holder)
+    if holder.type == "else_clause" and holder.parent:
+        return f"make {describe_state(site, site.child('condition', holder.parent), False)}"
+    if condition and holder.type != "do_statement" and not site.is_in("condition", holder):
+        return f"make {describe_state(site, condition, not site.is_in('alternative', holder))}"
+    if holder.type == "catch_clause":
+        return "make the try block throw"
+    if holder.type == "for_in_statement" and site.is_in("body", holder):
+        return f"put an item in {site.part('right', holder)}"
+    operator = site.operator(holder) if holder.type == "binary_expression" and site.is_in("right", holder) else ""
+    if operator == "??":
+        return f"make {site.part('left', holder)} nullish"
+    if operator in ("&&", "||"):
+        return f"make {describe_state(site, site.child('left', holder), operator == '&&')}"
+    left_out = _defaulted(site, holder)
+    return f"omit {left_out}" if left_out else None
 
 
 def _defaulted(site: Site, holder: Node) -> str | None:

@@ -42,7 +42,8 @@ def _equality(site: Site) -> str | None:
         return None
     if new == OPPOSITES[old]:
         context = other_operand_state(site)
-        return f"assert what follows from {describe_state(site, None, True)}, and from the opposite{context and ','}{context}"
+        both = f"assert what follows from {describe_state(site, None, True)}, and from the opposite"
+        return f"{both},{context}" if context else both
     if (node := site.child("left")) and node.type in _LITERALS:
         left, right = right, left
     return f"test {left} at exactly {right}{other_operand_state(site)}"

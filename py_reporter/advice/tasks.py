@@ -69,7 +69,7 @@ class Describer:
     def entry(self, mutant: MutantLine) -> Entry:
         site = Site.of(mutant, self.placed(mutant))
         hint = hint_for(site, mutant.mutator_name, isinstance(mutant, NoCoverage)) if site else None
-        return Entry(str(mutant.id), mutant.git_lines[0], mutant.kind, mutant.change_within(_CHANGE_WIDTH), hint)
+        return Entry(str(mutant.id), mutant.git_lines.first, mutant.kind, mutant.change_within(_CHANGE_WIDTH), hint)
 
 
 def _outermost_first(mutant: MutantLine) -> tuple[Position, int, int, str, str]:

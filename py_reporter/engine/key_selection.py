@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from py_reporter.engine.discovery import SelectedFile, discover
 from py_reporter.engine.selection import Selection
 from py_reporter.model import Location, Mutant
+from py_reporter.project.config import Config
 from py_reporter.project.project import Project
 from py_reporter.report.importers.producers import STRYKER_JS, producer_named
 from py_reporter.report.lines import Ignored, MutantLine
@@ -55,13 +56,21 @@ def _from_lines(project: Project, file: str, wanted: Sequence[KnownMutant]) -> S
     ignored = {line.id: line.reason for line in lines if isinstance(line, Ignored)}
     reports = [each for number, (each, _) in enumerate(wanted) if number == 0 or each is not wanted[number - 1].report]
     unchanged = all(Staleness(each, project).measured_source(file) for each in reports)
-    if unchanged and not any(known.result.stale for known in wanted):
+    may_be_ignored = producer is STRYKER_JS and (
+        ignored or any(_config_may_ignore(project.config, line) for line in lines)
+    )
+    if unchanged and not may_be_ignored and not any(known.result.stale for known in wanted):
         return SelectedFile(mutated, [line.as_mutant() for line in lines], ignored, stored)
     if producer is STRYKER_JS:
         return None
     # Stryker's instrumenter does not know another tool's mutants, so they are looked for by their code.
     stored.source_hash = source.hash
     return SelectedFile(mutated, [mutant for line in lines if (mutant := _found_again(line, source))], ignored, stored)
+
+
+def _config_may_ignore(config: Config, line: MutantLine) -> bool:
+    excluded = config.mutator.get("excludedMutations", ()) if isinstance(config.mutator, dict) else ()
+    return bool(config.ignorers) or line.mutator_name in excluded
 
 
 def _found_again(line: MutantLine, source: Source) -> Mutant | None:

@@ -9,7 +9,7 @@ from py_reporter.engine.chain import EngineContext
 from py_reporter.engine.discovery import driver_job
 from py_reporter.engine.recorder import Recorder
 from py_reporter.engine.stryker_report import StrykerReport
-from py_reporter.errors import InputError, ReporterError
+from py_reporter.errors import ReporterError
 from py_reporter.project.project import Project
 from py_reporter.report.importers.producers import STRYKER_JS, identify
 from py_reporter.report.importers.saved import embedded_span, parse_saved
@@ -26,7 +26,7 @@ _NEED_NO_REPLAY = {"agent", "json", "progress", "progress-append-only", "dots"}
 def run_reporters(context: EngineContext, recorder: Recorder) -> None:
     """`json` and `html` always hold the whole project. The others hear only of a whole run."""
     config, report = context.project.config, recorder.report
-    if report is None or report.run.tool != STRYKER_JS.tool:
+    if report is None or report.run.tool != STRYKER_JS.tool or not context.selection.files:
         return
     is_whole = context.selection.is_whole and recorder.is_complete
     to_replay = [name for name in config.reporters if name not in _NEED_NO_REPLAY and (is_whole or name == "html")]
@@ -65,9 +65,5 @@ def _renew_page(path: Path, document: bytes) -> bool:
 
 def _replay(context: EngineContext, reporters: list[str], document: bytes) -> None:
     job = driver_job(context.project) | {"reporters": reporters, "report": Raw(document)}
-    try:
-        answer = node.ask(context.project.root, "replay.mjs", job, str, "a reporter of the project failed")
-    except InputError as error:
-        context.log.say(str(error))
-    else:
-        context.log.path.with_name("reporters.log").write_text(answer, errors="replace")
+    printed = node.ask(context.project.root, "replay.mjs", job, str, "a reporter of the project failed")
+    context.log.path.with_name("reporters.log").write_text(printed, errors="replace")

@@ -12,6 +12,7 @@ from py_reporter.engine.recorder import Destination, Listener, Recorder
 from py_reporter.engine.reporters import run_reporters
 from py_reporter.engine.selection import Selection
 from py_reporter.engine.stryker.engine import StrykerEngine
+from py_reporter.errors import InputError
 from py_reporter.project.project import Project
 from py_reporter.system.text import counted
 
@@ -40,8 +41,11 @@ class Session:
         finally:
             self.log.note(f"{len(recorder.results)} of {counted(len(selection.mutants), 'mutant')} have a result")
         if recorder.report and destination.report.resolve() == self.project.config.report.resolve():
-            with self.log.timed("the project's reporters"):
-                run_reporters(context, recorder)
+            try:
+                with self.log.timed("the project's reporters"):
+                    run_reporters(context, recorder)
+            except InputError as error:  # The results are saved, and the verdict does not depend on these.
+                self.log.say(f"Stryker's own reports are not up to date: {error}")
         return recorder
 
     def _engines(self, context: EngineContext) -> list[Engine]:

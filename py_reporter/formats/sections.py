@@ -18,7 +18,7 @@ class Entry:
 
 
 def entry_of(verdict: Verdict, mutant: MutantLine, remark: str = "") -> Entry:
-    return Entry(f"{verdict.path(mutant.file)}:{mutant.git_lines[0]}", str(mutant.id), mutant.change, remark)
+    return Entry(f"{verdict.path(mutant.file)}:{mutant.git_lines.first}", str(mutant.id), mutant.change, remark)
 
 
 def gap_entry(verdict: Verdict, gap: Gap) -> Entry:

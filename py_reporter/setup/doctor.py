@@ -57,10 +57,9 @@ def _stryker(project: Project) -> Check:
             f"{' and '.join(missing)} not installed",
             f"npm install --save-dev {' '.join(missing)}",
         )
-    elif stryker and stryker < (8,):
+    if stryker and stryker < (8,):
         return Check("stryker", "problem", f"Stryker {dotted(stryker)} is too old", "Upgrade Stryker to 9.6 or later.")
-    else:
-        return Check("stryker", "ok", f"Stryker {dotted(stryker)}" if stryker else "Stryker under Yarn Plug'n'Play")
+    return Check("stryker", "ok", f"Stryker {dotted(stryker)}" if stryker else "Stryker under Yarn Plug'n'Play")
 
 
 def _runner(project: Project) -> Check:
@@ -74,19 +73,18 @@ def _runner(project: Project) -> Check:
         return Check(
             "runner", "problem", message, "Upgrade Stryker and its runner to 10.1.1 or later, or use Vitest 4."
         )
-    elif name == "vitest" and plugin and runner >= (4,) and plugin < (9,):
+    if name == "vitest" and plugin and runner >= (4,) and plugin < (9,):
         return Check(
             "runner", "problem", f"{pair} crashes Stryker {dotted(plugin)}", "Upgrade Stryker to 9.6 or later."
         )
-    elif name in ("vitest", "jest", "mocha") and not runner and not uses_plug_and_play(project.root):
+    if name in ("vitest", "jest", "mocha") and not runner and not uses_plug_and_play(project.root):
         return Check("runner", "problem", f"{name} is not installed", f"npm install --save-dev {name}")
-    else:
-        reason = why_not_direct(project.config)
-        return Check(
-            "runner",
-            "ok",
-            f"{pair}; Stryker tests the mutants, as {reason}" if reason else f"{pair}; the direct engine drives it",
-        )
+    reason = why_not_direct(project.config)
+    return Check(
+        "runner",
+        "ok",
+        f"{pair}; Stryker tests the mutants, as {reason}" if reason else f"{pair}; the direct engine drives it",
+    )
 
 
 def _plugin(project: Project) -> Check:

@@ -16,6 +16,8 @@ BOT = {"login": "github-actions[bot]", "type": "Bot"}
 
 
 class Handler(BaseHTTPRequestHandler):
+    """A stand-in for GitHub's API."""
+
     def answer(self):
         server, url = self.server, urlsplit(self.path)
         body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "null")

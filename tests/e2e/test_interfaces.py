@@ -57,19 +57,19 @@ def test_the_loop_over_mcp(shop):
     assert steps == [(done, 5) for done in range(1, 6)]
 
 
-def test_cancelling_a_run_ends_stryker_and_keeps_the_report(shop):
+def test_cancelling_a_run_ends_its_workers_and_keeps_the_report(shop):
     shop.append(TEST_FILE, "it('waits', () => new Promise((done) => setTimeout(done, 600_000)), 700_000);\n")
     before = shop.read(REPORT)
 
-    def stryker_runs():
-        return any("stryker.js" in command for _, command in shop.processes())
+    def node_runs():
+        return any("node" in command.partition(" ")[0] for _, command in shop.processes())
 
     async def session(client):
         async with anyio.create_task_group() as calls:
             calls.start_soon(client.call_tool, "run", {"files": ["src"]})
-            await anyio.to_thread.run_sync(wait_until, lambda: len(shop.processes()) >= 4)
+            await anyio.to_thread.run_sync(wait_until, lambda: len(shop.processes()) >= 3)
             calls.cancel_scope.cancel()
-        await anyio.to_thread.run_sync(wait_until, lambda: not stryker_runs(), 60)
+        await anyio.to_thread.run_sync(wait_until, lambda: not node_runs(), 60)
         assert "FAIL:" in (await client.call_tool("gate", {})).content[0].text
 
     with_client(shop, session)

@@ -96,9 +96,13 @@ def test_failed_runs_neither_look_finished_nor_destroy_results(shop):
     follower = shop.start(COMMAND, "query", "--follow", "-r", ".kind")
     shop.execute(*shop.stryker).expect(1)
     assert (follower.communicate(timeout=30)[0].split()[:2], follower.returncode) == ([b"run", b"aborted"], 3)
-    assert "tells large from small" in shop.cli("run").expect(3).err
+    assert "tells large from small" in shop.cli("run", "--engine", "stryker").expect(3).err
     assert (shop.read(PREVIOUS), (shop.root / REPORT).exists()) == (finished, False)
     assert "the last run has not finished" in shop.cli("gate").expect(3).err
+    # The direct engine decides what the one good test can, and keeps the other results as stale.
+    assert "tells large from small" in shop.cli("run").expect(3).err
+    assert (shop.lines()[-1]["killed"], len(shop.lines("scope")[0]["stale"])) == (6, 7)
+    shop.cli("gate").expect(3)
 
 
 @pytest.mark.parametrize("toolchain", ["stryker9", "stryker10"])

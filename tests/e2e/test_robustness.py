@@ -1,122 +1,14 @@
-"""Damaged input, floods of events and sudden death."""
+"""Floods of events and sudden death."""
 
-import io
 import json
-import random
 import sys
-from contextlib import suppress
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-import py_reporter
-from py_reporter.engine.live import report_live
-from py_reporter.errors import ReporterError
-from py_reporter.formats import tasks
-from py_reporter.formats.gate import github, gitlab, jsonl, markdown, sarif, text
-from py_reporter.report.lines import Shard, encode
-from py_reporter.report.merge import NamedReport, merged
-from py_reporter.report.report import parse_report
-from py_reporter.report.update import Update, assembled
-from py_reporter.report.validation import faults
-from tests.support.command import REPOSITORY, SAMPLES
-from tests.support.gated import FILE, new, old, on_main, with_new_line
-from tests.support.reports import mutant, saved_report
+from tests.support.command import REPOSITORY
+from tests.support.events import SAVED, events_of
+from tests.support.gated import on_main, with_new_line
 from tests.support.workspace import PARTIAL, REPORT
-
-SOURCE = "function f(a) {\n  if (a > 1) return 1;\n  if (a > 2) return 2;\n}\n"
-SAVED = saved_report({FILE: SOURCE}, {FILE: [old(), new(), mutant("a > 2", "true", "NoCoverage")]}, {"t.js": "x"})
-JUNK = st.sampled_from(
-    [None, True, -1, 0, 7, 2**70, 1.5, "", "x", "\0", "../x", "a" * 300, [], [1], [[]], {}, {"a": 1}]
-)
-
-
-def places(value):
-    for name in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-        yield value, name
-        yield from places(value[name])
-
-
-def damaged(values, data):
-    """JSON Lines with one value swapped or removed, or with some bytes cut."""
-    values = json.loads(json.dumps(values))
-    holder, name = data.draw(st.sampled_from(list(places(values))))
-    way = data.draw(st.sampled_from(["swap", "swap", "swap", "remove", "cut"]))
-    if way == "swap":
-        holder[name] = data.draw(JUNK)
-    elif way == "remove":
-        del holder[name]
-    content = "".join(json.dumps(value) + "\n" for value in values).encode()
-    at = data.draw(st.integers(0, len(content)))
-    return content[:at] + content[at + 5 :] if way == "cut" else content
-
-
-@given(st.data())
-def test_a_damaged_report_gives_a_clear_error_or_valid_lines(tmp_path, data):
-    (tmp_path / "r.json").write_bytes(damaged([SAVED], data))
-    with suppress(ReporterError):
-        assert list(faults(py_reporter.convert("r.json", folder=tmp_path), "lines")) == []
-
-
-@given(st.data())
-def test_a_damaged_line_gives_a_clear_error_or_a_verdict(workspace, data):
-    workspace.write({FILE: SOURCE, "t.js": "x", "r.json": SAVED})
-    lines = list(map(json.loads, py_reporter.convert("r.json", folder=workspace.root).splitlines()))
-    workspace.write({REPORT: damaged(lines, data)})
-    with suppress(ReporterError):
-        verdict = py_reporter.gate(baseline=data.draw(st.sampled_from([None, "r.json", REPORT])), folder=workspace.root)
-        assert all(isinstance(each.render(verdict), str) for each in (github, gitlab, jsonl, markdown, sarif, text))
-    with suppress(ReporterError):
-        assert tasks.render(py_reporter.survivors(folder=workspace.root), "text", None)
-        assert tasks.render_detail(py_reporter.mutant_detail(lines[2]["key"], folder=workspace.root), "text")
-
-
-def events_of(root):
-    tested = SAVED["files"][FILE]["mutants"][1] | {"fileName": f"{root}/{FILE}"}
-    planned = tested | {"location": {end: {n: v - 1 for n, v in at.items()} for end, at in tested["location"].items()}}
-    return [
-        {"type": "start", "options": {"agentReporter": {"partial": True}, "tempDirName": "t"}, "argv": []},
-        {"type": "source", "fileName": f"{root}/{FILE}", "source": SOURCE},
-        {"type": "dryRun", "tests": [{"id": "0", "name": "t"}]},
-        {"type": "plan", "mutants": [{name: planned[name] for name in ("id", "fileName", "location", "mutatorName")}]},
-        {"type": "tested", "mutant": tested},
-        {"type": "file", "name": FILE, "file": SAVED["files"][FILE]},
-        {"type": "report", "report": SAVED | {"files": {}}},
-    ]
-
-
-@given(st.data())
-def test_a_damaged_event_gives_a_clear_error_and_the_partial_file_an_end(tmp_path, monkeypatch, data):
-    monkeypatch.chdir(tmp_path)
-    with suppress(ReporterError):
-        report_live(io.BytesIO(damaged(events_of(tmp_path), data)))
-    if (tmp_path / PARTIAL).exists():
-        assert json.loads((tmp_path / PARTIAL).read_bytes().splitlines()[-1])["kind"] in ("summary", "aborted")
-
-
-@given(st.integers(1, 5), st.integers(0, 1000))
-def test_merging_any_shards_in_any_order_equals_the_full_run(total, seed):
-    content = py_reporter.convert(SAMPLES / "awkward/mutation.json")
-    chance = random.Random(seed)
-    full = parse_report(content, "full")
-    owners = {key: chance.randrange(total) for scope in full.scopes.values() for key in scope.keys}
-    shards = []
-    for index in range(total):
-        report = parse_report(content, "shard")
-        files = Update.of(report).files
-        for file in files.values():
-            file.results = [r if owners[r.id.key] == index else r.untested() for r in file.results]
-        report.run.shard = Shard(index + 1, total, "0" * 16)
-        shards.append(
-            NamedReport(
-                "shard", parse_report(encode(assembled(report.run, files, report.test_files, []).lines()), "shard")
-            )
-        )
-    chance.shuffle(shards)
-    full.tests_without_kills = []
-    assert encode(merged(shards).lines()) == encode(full.lines())
-
 
 FLOOD = """
 import { startReporter } from '%s';

@@ -131,15 +131,18 @@ def test_a_named_javascript_config_and_the_users_reporters_are_kept(shop):
     assert "9 mutants" in shop.cli("run", "--dry-run").out
 
 
-def test_a_run_that_does_not_keep_to_the_selection_is_not_measured(shop):
+def test_a_stryker_that_does_not_keep_to_the_selection_is_not_measured(shop):
+    # A plugin is the one piece of the project that runs inside Stryker. This one makes the plan lose a mutant.
     meddler = (
-        "const factory = () => ({ onMutationTestingPlanReady: (event) => { event.mutantPlans.pop(); } });"
-        "export const strykerPlugins = [{ kind: 'Reporter', name: 'meddler', factory }];"
+        "const { filter } = Array.prototype;"
+        "Array.prototype.filter = function (...rest) { return filter.apply(this, rest).slice(this[0]?.plan ? 1 : 0); };"
+        "export const strykerPlugins = [];"
     )
-    shop.write({"meddler.mjs": meddler}).configure(appendPlugins=["./meddler.mjs"], reporters=["meddler"])
-    before = shop.read(REPORT)
-    assert "did not keep to the selection" in shop.cli("run", "--symbol", "isLarge").expect(3).err
-    assert shop.read(REPORT) == before
+    shop.write({"meddler.mjs": meddler}).configure(appendPlugins=["./meddler.mjs"])
+    before = shop.lines("survivor", "summary")
+    done = shop.cli("run", "--symbol", "isLarge", "--engine", "stryker").expect(3)
+    assert "did not keep to the selection" in done.out
+    assert shop.lines("survivor", "summary") == before
 
 
 def test_on_a_terminal_survivors_appear_above_a_bar(shop):
@@ -149,6 +152,7 @@ def test_on_a_terminal_survivors_appear_above_a_bar(shop):
 
 
 def test_shards_merge_in_any_order_into_the_full_run(shop):
+    shop.cli("run").expect(1)
     full = shop.read(REPORT)
     shards = [f"reports/{index}.jsonl" for index in (1, 2, 3)]
     for index, name in enumerate(shards, 1):
@@ -165,9 +169,10 @@ def test_shards_merge_in_any_order_into_the_full_run(shop):
     assert not (shop.root / "merged.jsonl").exists()
 
 
-def test_false_survivors_of_vitest_5_under_stryker_9_are_settled_and_doctor_names_the_pair(workspace):
+def test_vitest_5_under_stryker_9_gives_no_false_survivors_and_doctor_names_the_pair(workspace):
     shop = make_shop(workspace, "stryker9-vitest5")
-    assert "running them directly" in shop.cli("run").expect(1).err
+    shop.cli("run", "--engine", "stryker").expect(3)
+    shop.cli("run", "--stale").expect(1)
     summary = shop.lines()[-1]
     assert (summary["killed"], summary["survived"], summary["unverified"]) == (6, 2, 0)
     assert "reports false survivors" in shop.cli("doctor").expect(3).out

@@ -124,14 +124,17 @@ def test_any_other_reporter_gets_a_whole_runs_results(workspace):
 def test_a_function_in_a_cast_is_mutated_and_is_new_only_if_its_line_changed(workspace):
     cast = "type Scale = (n: number) => number;\nexport const scale = ((n: number) => n * 2) as Scale;\n"
     project = small(workspace).write({"src/scale.ts": cast, TEST_FILE: IMPORT + STRONG}).branch()
+    project.cli("init").expect(0)
     project.execute(*project.stryker).expect(0)
     assert statuses(project.read(SAVED)) == {BLOCK: "Killed", MINUS: "Killed"}
-    project.cli("convert", "--output", "reports/base.jsonl").expect(0)
+    project.write({"reports/base.jsonl": project.read("reports/mutation/agent.jsonl")})
     baseline = ("--baseline", "reports/base.jsonl")
     project.cli("run").expect(1)
     assert [line["replacement"] for line in project.lines("noCoverage", "survivor")] == ["() => undefined", "n / 2"]
     assert project.cli("gate", *baseline).expect(0).lines[-1]["newSurvivors"] == 0
     project.cli("gate", "--since", "main", *baseline).expect(0)
+    project.write({"src/scale.ts": "// moved\n" + cast}).cli("run").expect(1)
+    project.cli("gate", *baseline).expect(0)
     project.replace("src/scale.ts", "n * 2", "n * 3")
     project.cli("run").expect(1)
     assert project.cli("gate", "--since", "main", *baseline).expect(1).lines[-1]["newSurvivors"] == 2

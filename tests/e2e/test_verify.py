@@ -64,7 +64,7 @@ def test_a_test_that_fails_without_the_mutant_is_broken_and_no_kill(shop, test, 
     shop.append(TEST_FILE, test)
     before, report = shop.snapshot(), shop.lines("survivor")
     done = shop.cli("verify", shop.key(BOUNDARY)).expect(3)
-    assert ("broken test" in done.out, message in done.out, done.err) == (True, True, "")
+    assert ("broken test" in done.out, message in done.out, done.err.count(TEST_FILE)) == (True, True, 1)
     assert (shop.snapshot(), shop.lines("survivor")) == (before, report)
 
 
@@ -145,9 +145,10 @@ def risky(shop):
 def test_wrong_code_harms_neither_the_project_nor_the_next_mutant(shop):
     before = risky(shop).snapshot()
     keys = shop.key('""', "'tmp'"), shop.key("n++"), shop.key('""', "')'"), shop.key(BOUNDARY), shop.key("n >= 0")
-    assert outcomes(shop.cli("verify", *keys, "--json").expect(3))[1:] == [
+    assert outcomes(shop.cli("verify", *keys, "--json").expect(1)) == [
+        "survived",
         "timeout",
-        "unmeasured",
+        "killed",
         "survived",
         "killed",
     ]
@@ -197,12 +198,11 @@ def test_vitest_projects_and_a_config_above_the_package(tmp_path):
     ]
 
 
-def test_a_build_command_goes_through_stryker_outside_the_project(shop):
+def test_a_build_command_runs_outside_the_project(shop):
     shop.write({"build.cjs": "require('fs').writeFileSync('built', '')"})
     shop.configure(buildCommand="node build.cjs").append(TEST_FILE, BOUNDARY_TEST)
     before = shop.snapshot()
-    [line] = shop.cli("verify", shop.key(BOUNDARY), "--json").expect(0).lines
-    assert (line["throughStryker"], line["testFile"], shop.snapshot()) == (True, TEST_FILE, before)
+    assert (outcomes(shop.cli("verify", shop.key(BOUNDARY), "--json")), shop.snapshot()) == (["killed"], before)
 
 
 def test_files_that_unmutated_code_writes_never_make_a_false_kill(shop):
@@ -211,8 +211,7 @@ def test_files_that_unmutated_code_writes_never_make_a_false_kill(shop):
     shop.append(TEST_FILE, "import fs from 'node:fs';\nit('reads', () => fs.readFileSync('made.txt'));\n")
     assert outcomes(shop.cli("verify", shop.key(BOUNDARY), shop.key("2 / 50"), "--json")) == ["survived"] * 2
     shop.append(TEST_FILE, "it('passes only once', () => fs.mkdirSync('once'));\n")
-    done = shop.cli("verify", shop.key(BOUNDARY)).expect(1)
-    assert "do not give the same result twice" in done.err
+    assert outcomes(shop.cli("verify", shop.key(BOUNDARY), "--json")) == ["survived"]
 
 
 def test_code_that_only_a_computed_path_loads_is_not_called_uncovered(workspace):
@@ -258,7 +257,7 @@ it('spies', () => {
     assert outcomes(shop.cli("verify", shop.key('""'), "--json")) == ["killed"]
 
 
-def test_with_a_checker_a_changed_source_goes_through_stryker(shop):
+def test_with_a_checker_a_changed_source_is_checked_again(shop):
     checker = (
         "const check = (all) => Object.fromEntries(all.map((m) => [m.id, { status: 'compileError', reason: 'no' }]));"
         "export const strykerPlugins = [{ kind: 'Checker', name: 'no', factory: () => ({ init() {}, check }) }];"

@@ -50,6 +50,8 @@ def of_kind(lines, *kinds):
 
 @dataclass
 class Done:
+    """A command that has ended."""
+
     code: int
     out: str
     err: str

@@ -1,7 +1,9 @@
 """Saved reports with chosen verdicts, for situations that real runs would be slow to bring about."""
 
 import json
+import tempfile
 
+import py_reporter
 from tests.support.workspace import REPORT
 
 
@@ -47,8 +49,10 @@ def measure(workspace, mutants, output=REPORT, **config):
     """Write the agent.jsonl of a run on the workspace's files as they are now."""
     sources = {file: workspace.read(file) for file in mutants}
     tests = {f"test/{path.name}": path.read_text() for path in sorted(workspace.root.glob("test/*"))}
-    report = json.dumps(saved_report(sources, mutants, tests, **config)).encode()
-    workspace.cli("convert", "-", "--output", output, stdin=report).expect(0)
+    with tempfile.NamedTemporaryFile("w") as saved:
+        json.dump(saved_report(sources, mutants, tests, **config), saved)
+        saved.flush()
+        py_reporter.convert(saved.name, output, folder=workspace.root)
 
 
 def as_the_npm_tool_wrote_it(workspace, file=REPORT):

@@ -15,6 +15,8 @@ PREVIOUS = "reports/mutation/agent.previous.jsonl"
 
 
 class Workspace:
+    """A project folder with the environment that its commands run in."""
+
     def __init__(self, root: Path, repository: Path | None = None):
         self.root = root
         self.env = environment(TEST_WORKSPACE=str(root))

@@ -1,4 +1,5 @@
 // Jest calls this as its `testRunner`, with a live environment. In place of the one file, it serves Python's requests.
+const { existsSync } = require('node:fs');
 const path = require('node:path');
 const { Leftovers } = require('../../runtime/leftovers.cjs');
 const { failOnUncaughtErrors, prepareGlobals, serve } = require('../../runtime/serve.cjs');
@@ -17,16 +18,25 @@ function messageOf(error) {
 /** Follows the events of jest-circus, and tells it which tests to skip. */
 class Circus {
   watch = null;
-  state = null;
+  #globals;
   #numbers = new Map();
   #modes = [];
   #isRepeat = false;
+
+  constructor(globals) {
+    this.#globals = globals;
+  }
 
   begin(watch, isRepeat) {
     [this.watch, this.#isRepeat] = [watch, isRepeat];
     if (!isRepeat) return;
     for (const [test, number] of this.#numbers) {
-      Object.assign(test, { errors: [], status: null, invocations: 0, mode: watch.isWanted(number) ? this.#modes[number] : 'skip' });
+      Object.assign(test, {
+        errors: [],
+        status: null,
+        invocations: 0,
+        mode: watch.isWanted(number) ? this.#modes[number] : 'skip',
+      });
     }
   }
 
@@ -41,14 +51,14 @@ class Circus {
 
   #collect(state) {
     const tests = testsOf(state.rootDescribeBlock);
-    this.state = state;
     this.#numbers = new Map(tests.map((test, number) => [test, number]));
     if (!this.#isRepeat) this.#modes = tests.map(({ mode }) => mode);
     this.watch.collected(tests.map(nameOf));
   }
 
   #ended(test, number) {
-    if (test.errors.length > 0 && test.invocations <= this.retries()) return; // Circus will try it again.
+    const retries = Number(this.#globals[Symbol.for('RETRY_TIMES')] ?? 0);
+    if (test.errors.length > 0 && test.invocations <= retries) return; // Circus will try it again.
     this.watch.ended(number, test.errors.length > 0 && messageOf(test.errors[0]));
     test.errors = []; // Formatting them is slow, and nobody would read it.
   }
@@ -60,18 +70,17 @@ async function loadSetUpFile(runtime, file) {
   return typeof exported === 'function' ? exported() : undefined;
 }
 
-// eslint-disable-next-line max-params -- Jest decides these.
 module.exports = async function serveJest(globalConfig, config, environment, runtime) {
   const globals = environment.global;
   const circusAdapter = require(ownConfig.testRunner);
-  const circusFolder = path.dirname(ownConfig.testRunner);
-  const circusModule = path.join(circusFolder, require('node:fs').existsSync(`${circusFolder}/jestAdapterInit.js`) ? '' : 'build/legacy-code-todo-rewrite', 'jestAdapterInit.js');
+  const circusModule = ['jestAdapterInit.js', 'build/legacy-code-todo-rewrite/jestAdapterInit.js']
+    .map((file) => path.join(path.dirname(ownConfig.testRunner), file))
+    .find(existsSync);
   runtime.requireInternalModule(circusModule); // What it and `expect` put on the globals is to stay.
 
-  const circus = new Circus();
-  const modules = new Modules(runtime, () => runtimeGlobals);
   let runtimeGlobals;
-  circus.retries = () => Number(globals[Symbol.for('RETRY_TIMES')] ?? 0);
+  const circus = new Circus(globals);
+  const modules = new Modules(runtime, () => runtimeGlobals);
   const ownHandler = environment.handleTestEvent?.bind(environment);
   environment.handleTestEvent = (event, state) => {
     if (event.name === 'setup') ({ runtimeGlobals } = event);
@@ -112,7 +121,9 @@ module.exports = async function serveJest(globalConfig, config, environment, run
       circus.begin(watch, true);
       runtime.enterTestCode?.();
       runtimeGlobals.expect.getState().snapshotState.clear();
-      return runtime.requireInternalModule(circusModule).runAndTransformResultsToJestFormat({ config, globalConfig, testPath, setupAfterEnvPerfStats: {} });
+      return runtime
+        .requireInternalModule(circusModule)
+        .runAndTransformResultsToJestFormat({ config, globalConfig, testPath, setupAfterEnvPerfStats: {} });
     },
     loaded: () => modules.loaded(),
     isSpent: () => false,

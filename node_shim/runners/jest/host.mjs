@@ -20,7 +20,11 @@ function refusalOf(config) {
 
 /** As Stryker does: under ts-jest a mutant's type error would otherwise fail the test file. */
 function withoutTypeChecks([pattern, transformer, options]) {
-  return [pattern, transformer, /ts-jest|jest-preset-angular/.test(transformer) ? { ...options, diagnostics: false } : options];
+  return [
+    pattern,
+    transformer,
+    /ts-jest|jest-preset-angular/.test(transformer) ? { ...options, diagnostics: false } : options,
+  ];
 }
 
 async function configArgument(configFile, overrides) {
@@ -31,10 +35,23 @@ async function configArgument(configFile, overrides) {
 
 export async function start({ configFile, config: overrides, cache, checksTypes }) {
   // `ci` keeps a mutant's output out of snapshots, and every worker must shuffle alike.
-  const { globalConfig, configs } = await readConfigs({
-    _: [], $0: 'jest', config: await configArgument(configFile, overrides), cacheDirectory: cache,
-    ci: true, seed: 1, runInBand: true, silent: true, bail: 0, coverage: false, collectCoverage: false, watchman: false,
-  }, [process.cwd()]);
+  const { globalConfig, configs } = await readConfigs(
+    {
+      _: [],
+      $0: 'jest',
+      config: await configArgument(configFile, overrides),
+      cacheDirectory: cache,
+      ci: true,
+      seed: 1,
+      runInBand: true,
+      silent: true,
+      bail: 0,
+      coverage: false,
+      collectCoverage: false,
+      watchman: false,
+    },
+    [process.cwd()],
+  );
   const refusal = configs.map(refusalOf).find(Boolean);
   if (refusal) return { files: [], refusal, tearDown() {} };
 
@@ -56,7 +73,9 @@ export async function start({ configFile, config: overrides, cache, checksTypes 
   async function runGlobalHooks(name) {
     for (const file of new Set([globalConfig, ...configs].map((each) => each[name]).filter(Boolean))) {
       const config = configs.find((each) => each[name] === file) ?? configs[0];
-      const transformer = await createScriptTransformer(tests.find(({ own }) => own === config)?.test.context.config ?? config);
+      const transformer = await createScriptTransformer(
+        tests.find(({ own }) => own === config)?.test.context.config ?? config,
+      );
       await transformer.requireAndTranspileModule(file, (hook) => hook(globalConfig, config));
     }
   }

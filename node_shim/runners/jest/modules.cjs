@@ -1,4 +1,5 @@
-// The modules of a Jest runtime. The project's are evaluated anew for each run. Packages stay while the file is the same.
+// The modules of a Jest runtime. The project's are evaluated anew for each run.
+// Packages stay while the file is the same.
 const { isInProject } = require('../../runtime/disk.cjs');
 
 const isPackage = (file) => /[/\\]node_modules[/\\]/.test(file);
@@ -17,16 +18,20 @@ class Modules {
   constructor(runtime, globals) {
     // Jest 30 has moved its maps into objects of their own.
     const registry = (name) => runtime.registries?.[name] ?? runtime[`_${name}`];
-    const settings = Object.entries(runtime.mockState ?? runtime).filter(([name, value]) => (
-      value instanceof Map && (runtime.mockState || /mock/i.test(name))
-    ));
+    const settings = Object.entries(runtime.mockState ?? runtime).filter(
+      ([name, value]) => value instanceof Map && (runtime.mockState || /mock/i.test(name)),
+    );
     this.#runtime = runtime;
-    [this.#modules, this.#internal, this.#mocks] = ['moduleRegistry', 'internalModuleRegistry', 'mockRegistry'].map(registry);
+    [this.#modules, this.#internal, this.#mocks] = ['moduleRegistry', 'internalModuleRegistry', 'mockRegistry'].map(
+      registry,
+    );
     this.#mockSettings = settings.map(([, map]) => ({ map, entries: [...map] }));
     const load = runtime.requireModuleOrMock.bind(runtime);
     runtime.requireModuleOrMock = (from, name) => {
       if (isPackage(from)) return this.#requiredByPackage(load(from, name));
-      return name.startsWith('.') || this.#recordedHooks ? load(from, name) : this.#loadPackage(name, () => load(from, name), globals);
+      return name.startsWith('.') || this.#recordedHooks
+        ? load(from, name)
+        : this.#loadPackage(name, () => load(from, name), globals);
     };
   }
 
@@ -78,7 +83,8 @@ class Modules {
       for (const [key, value] of entries) map.set(key, value);
     }
     // Loading circus again is the one way to give it a new state and new handlers in every version.
-    for (const file of this.#internal.keys()) if (/[/\\]jest-circus[/\\]build[/\\]/.test(file)) this.#internal.delete(file);
+    for (const file of this.#internal.keys())
+      if (/[/\\]jest-circus[/\\]build[/\\]/.test(file)) this.#internal.delete(file);
     if (!keepsPackages) this.#hooksOfPackages.clear();
     for (const known of this.#hooksOfPackages.values()) known.added = false;
     [this.#leftovers, this.#packagesHoldMocks] = [leftovers, false];

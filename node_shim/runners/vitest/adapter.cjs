@@ -23,7 +23,10 @@ class Collected {
   keepOnly(isWanted) {
     for (const { task, mode, tasks } of this.initial.toReversed()) {
       Object.assign(task, { mode, result: undefined });
-      if (tasks) task.tasks = tasks.filter((child) => (child.tasks ? child.tasks.length > 0 : isWanted(this.numbers.get(child))));
+      if (tasks)
+        task.tasks = tasks.filter((child) =>
+          child.tasks ? child.tasks.length > 0 : isWanted(this.numbers.get(child)),
+        );
     }
   }
 }
@@ -41,7 +44,11 @@ function makeRunner(Base, host) {
 
     onBeforeRunSuite(suite) {
       // Once nothing more is wanted, the rest of the file is cut off. Hooks that are due still run.
-      if (!withDescendants(suite).some((task) => this.#isWanted(task)) && suite !== suite.file && suite.tasks.length > 0) {
+      if (
+        !withDescendants(suite).some((task) => this.#isWanted(task)) &&
+        suite !== suite.file &&
+        suite.tasks.length > 0
+      ) {
         Object.assign(suite, { mode: 'skip', tasks: [] });
       }
       return super.onBeforeRunSuite(suite);
@@ -67,7 +74,10 @@ function makeRunner(Base, host) {
       return task.type === 'test' && this.watch.isWanted(this.collected.numbers.get(task));
     }
   }
-  const runner = Object.assign(new Runner(host.config), { moduleRunner: host.moduleRunner, __vitest_executor: host.__vitest_executor });
+  const runner = Object.assign(new Runner(host.config), {
+    moduleRunner: host.moduleRunner,
+    __vitest_executor: host.__vitest_executor,
+  });
   runner.__setTraces?.(host._otel);
   runner.onTestAnnotate = runner.onTestArtifactRecord = async (_test, given) => given;
   return runner;
@@ -91,7 +101,8 @@ exports.serveVitest = ({ globals, host, Base, vi, startTests, getCurrentSuite })
 
   return serve({
     reset() {
-      for (const undo of ['useRealTimers', 'unstubAllGlobals', 'unstubAllEnvs', 'restoreAllMocks', 'resetConfig']) vi[undo]();
+      for (const undo of ['useRealTimers', 'unstubAllGlobals', 'unstubAllEnvs', 'restoreAllMocks', 'resetConfig'])
+        vi[undo]();
       leftovers.undo();
       modules.forgetProject();
       if (process.cwd() !== folder) process.chdir(folder);

@@ -37,8 +37,9 @@ function takeOver(project, runner) {
   config.sequence.seed = 1; // Every worker must shuffle alike.
   config.disableConsoleIntercept = true;
   config.env = { ...config.env, STRYKER_AGENT_REPORTER_VITEST: JSON.stringify(internals()) };
+  config.isolate ||= !config.pool.startsWith('vm'); // A new test process must really be one.
   for (const options of Object.values(config.poolOptions ?? {})) {
-    Object.assign(options, { minForks: 1, maxForks: 1, minThreads: 1, maxThreads: 1 });
+    Object.assign(options, { isolate: true, minForks: 1, maxForks: 1, minThreads: 1, maxThreads: 1 });
   }
 }
 
@@ -56,12 +57,24 @@ async function withTemporaryFolder(folder, work) {
 
 export async function start({ configFile, dir, cache, folder }) {
   const onDisk = { fsModuleCache: true, fsModuleCachePath: cache };
-  const vitest = await withTemporaryFolder(folder, () => createVitest('test', {
-    config: configFile, dir, watch: false, bail: 0, cache: false, silent: true, reporters: [{}], api: false, ui: false,
-    coverage: { enabled: false }, typecheck: { enabled: false }, maxWorkers: 1,
-    ...(major === 3 && { minWorkers: 1 }),
-    ...(major >= 5 ? onDisk : { experimental: onDisk }),
-  }));
+  const vitest = await withTemporaryFolder(folder, () =>
+    createVitest('test', {
+      config: configFile,
+      dir,
+      watch: false,
+      bail: 0,
+      cache: false,
+      silent: true,
+      reporters: [{}],
+      api: false,
+      ui: false,
+      coverage: { enabled: false },
+      typecheck: { enabled: false },
+      maxWorkers: 1,
+      ...(major === 3 && { minWorkers: 1 }),
+      ...(major >= 5 ? onDisk : { experimental: onDisk }),
+    }),
+  );
   const refusal = vitest.projects.map(refusalOf).find(Boolean);
   if (refusal) return { files: [], refusal, tearDown() {} };
   const projects = [...new Set([...vitest.projects, vitest.getRootProject()])];
@@ -89,7 +102,10 @@ export async function start({ configFile, dir, cache, folder }) {
     async open({ path, project }) {
       const wanted = specifications.filter((each) => each.moduleId === path && each.project.name === project);
       const { unhandledErrors } = await vitest.runTestSpecifications(wanted.slice(0, 1));
-      const errors = [...unhandledErrors, ...vitest.state.getFiles([path]).flatMap(({ result }) => result?.errors ?? [])];
+      const errors = [
+        ...unhandledErrors,
+        ...vitest.state.getFiles([path]).flatMap(({ result }) => result?.errors ?? []),
+      ];
       return errors.map((error) => error.message ?? String(error)).join('\n');
     },
     tearDown: () => vitest.close(),

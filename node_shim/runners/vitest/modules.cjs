@@ -98,7 +98,10 @@ class Modules {
 
   /** Node cannot forget an ES module that it has loaded itself. */
   holdsProjectCode() {
-    return this.#ranNatively.length > 0 || this.#required().some((file) => isModuleNamespaceObject(require.cache[file].exports));
+    return (
+      this.#ranNatively.length > 0 ||
+      this.#required().some((file) => isModuleNamespaceObject(require.cache[file].exports))
+    );
   }
 }
 

@@ -17,7 +17,7 @@ _STATIC_REASON = 'Static mutant (and "ignoreStatic" was enabled)'
 def result_of(case: Case, reaching: Sequence[Suite], is_ignored: bool = False) -> MutantResult:
     """`reaching` are the test files whose dry run reached the mutant."""
     covered_by = frozenset(test for suite in reaching for test in suite.covered_by(case.site))
-    static = case.needs_patch or any(OUTSIDE_TESTS in suite.covering.get(case.site, ()) for suite in reaching)
+    static = case.runs_in_set_up or any(OUTSIDE_TESTS in suite.covering.get(case.site, ()) for suite in reaching)
     result = MutantResult(case.mutant, Status.SURVIVED, covered_by, static=static)
     killers = [suite.test_id(failure) for suite, found in case.detections.items() for failure in found.failures]
     if killers:
@@ -26,7 +26,7 @@ def result_of(case: Case, reaching: Sequence[Suite], is_ignored: bool = False) -
         return replace(result, status=Status.TIMEOUT)
     if is_ignored:
         return replace(result, status=Status.IGNORED, reason=_STATIC_REASON)
-    return result if case.tried else replace(result, status=Status.NO_COVERAGE)
+    return result if case.tried or reaching else replace(result, status=Status.NO_COVERAGE)
 
 
 def may_reach(suite: Suite, case: Case, text: str) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Reach, Traces
+from py_reporter.engine.direct.messages import NO_MUTANT, OUTSIDE_TESTS, Reach, Traces
 from py_reporter.engine.sandbox import Sandbox
 from py_reporter.system.files import write_atomically
 from py_reporter.system.json_input import decode
@@ -59,10 +59,12 @@ class Disk:
         paths = {"journal": str(journal), "folder": str(journal.parent), "places": str(self._places)}
         return {
             "NODE_OPTIONS": f"--require {preload} {os.environ.get('NODE_OPTIONS', '')}".strip(),
-            "STRYKER_AGENT_REPORTER_RUN": json.dumps({"mutant": mutant, "test": OUTSIDE_TESTS, **paths, **more}),
+            "STRYKER_AGENT_REPORTER_RUN": json.dumps(
+                {"mutant": mutant, "guarded": mutant != NO_MUTANT, "test": OUTSIDE_TESTS, **paths, **more}
+            ),
         }
 
-    def settle(self, journal: Path, mutated: bool, undoes: bool = True) -> Traces:
+    def settle(self, journal: Path, guarded: bool, undoes: bool = True) -> Traces:
         """Read and empty a journal. With `undoes`, the next run finds the files as this one did."""
         entries = _take_entries(journal)
         traces = Traces()
@@ -78,10 +80,10 @@ class Disk:
         traces.shares = bool(by_kind["shares"] or traces.written - paths["temporary"])
         traces.redirected = bool(by_kind["standIn"])
         with self._lock:
-            if not mutated:
+            if not guarded:
                 self._learn(paths)
             if undoes:
-                self._undo(paths, by_kind["kept"], mutated)
+                self._undo(paths, by_kind["kept"], guarded)
         return traces
 
     def _learn(self, paths: Mapping[str, set[str]]) -> None:
@@ -93,11 +95,11 @@ class Disk:
         if (len(self._written), len(self._replaced)) != known:
             self.publish()
 
-    def _undo(self, paths: Mapping[str, set[str]], kept: Sequence[_Entry], mutated: bool) -> None:
+    def _undo(self, paths: Mapping[str, set[str]], kept: Sequence[_Entry], guarded: bool) -> None:
         for path in paths["temporary"]:
             _remove(path)
         for path in paths["made"]:
-            if Path(path).is_relative_to(self._box.top) or (mutated and path in self._short_lived):
+            if Path(path).is_relative_to(self._box.top) or (guarded and path in self._short_lived):
                 _remove(path)
             elif path not in self._replaced:
                 self._litter.add(path)

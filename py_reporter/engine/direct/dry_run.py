@@ -38,19 +38,21 @@ class Suite:
     suspects: set[int] = field(default_factory=set)  # Tests that once failed in a way that did not repeat.
     controls: Counter[int] = field(default_factory=Counter)  # How often each test has passed as a control.
     warm_failures: int = 0  # How often a control failed only for want of a new process.
+    recovered: Sequence[Failure] = ()  # They failed in the first dry run only.
     _failed_alone: Sequence[Failure] = ()
 
     def note_first_failure(self, run: TestRun) -> None:
         self.suspects.update(failure.test for failure in run.failures)
-        # Otherwise the process, or a file that ran beside it, may be to blame.
-        if run.was_first and not run.traces.shares:
+        if run.was_first:  # Otherwise an earlier run in its process may be to blame.
             self._failed_alone = [failure for failure in run.failures if failure.test != OUTSIDE_TESTS]
 
     def learn(self, run: TestRun) -> None:
         passed_now = {test for test, seen in enumerate(run.tests) if seen.ms is not None} - {
             f.test for f in run.failures
         }
-        self.flaky += [failure for failure in self._failed_alone if failure.test in passed_now]
+        self.recovered = [failure for failure in self._failed_alone if failure.test in passed_now]
+        if not run.traces.shares:  # Otherwise a file that ran beside it may be to blame.
+            self.flaky += self.recovered
         self.seen, self.failures, self.loaded = run.tests, run.failures, run.loaded
         self.tests = numbered_tests(self.file, ((test.name, None) for test in run.tests))
         self.seconds, self.ticks, self.shares = run.seconds, run.ticks, run.traces.shares
@@ -78,7 +80,8 @@ class Suite:
         return known if known and known.name == failure.name else TestId(self.file, failure.name)
 
     def flaky_message(self, failure: Failure) -> str:
-        return f"{self.test_id(failure)} is flaky, and kills nothing: without any mutant it both passed and failed"
+        what = "is flaky, and kills nothing" if failure in self.flaky else "may be flaky"
+        return f"{self.test_id(failure)} {what}: without any mutant it both passed and failed"
 
     def covered_by(self, site: int) -> list[TestId]:
         left_out = {failure.test for failure in self.left_out}

@@ -27,6 +27,7 @@ from py_reporter.project.globs import MutatePatterns
 from py_reporter.project.runners import why_not_direct
 from py_reporter.project.test_names import looks_like_test
 from py_reporter.report.paths import ProjectPaths
+from py_reporter.source.markup import MARKUP_SUFFIXES
 from py_reporter.source.text import decode_source
 from py_reporter.system.text import short_hash
 
@@ -213,6 +214,13 @@ class _Stages:
         return next(iter(lasting), None)
 
     def _for_patch(self, case: Case, plan: Plan, unloadable: Collection[Suite]) -> list[Suite]:
-        """Without a switch nothing shows which tests reach a mutant. Some files load only without switches."""
-        suites = [s for s in plan.known if s.is_usable and (case.needs_patch or s in unloadable)]
+        """Without a switch, nothing shows which tests reach a mutant. And some files load only without switches."""
+        # A component's file can be used without its script being run.
+        is_anywhere = case.runs_in_set_up or (case.needs_patch and case.mutant.id.file.endswith(MARKUP_SUFFIXES))
+        suites = [
+            suite
+            for suite in plan.known
+            if suite.is_usable
+            and (is_anywhere or suite in unloadable or (case.needs_patch and case.load_site in suite.covering))
+        ]
         return sorted(suites, key=lambda suite: (suite.file not in case.likely, case.load_site not in suite.covering))

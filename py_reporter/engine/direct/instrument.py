@@ -91,7 +91,7 @@ class Instrumented(NamedTuple):
 
 
 def instrumented(file: MutatedFile, mutants: Mapping[int, Mutant], load_site: int) -> Instrumented:
-    """`mutants` are by their site: the number that switches them on. `load_site` is reached when the file has loaded."""
+    """`mutants` are by their site: the number that switches them on. `load_site` is reached once the file loads."""
     placer = _Placer(file)
     wraps, unplaced = list(placer.loop_counters()), []
     for site, mutant in mutants.items():

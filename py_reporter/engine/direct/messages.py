@@ -102,6 +102,7 @@ class TestRun(Message):
     ticks: int = 0
     looped: bool = False
     spent: bool = False  # The process holds project code that it cannot forget.
+    has_work_left: bool = False  # Timers or connections of this run may still act.
     heap: int = 0
     # Python fills in the rest.
     ending: Ending = Ending.FINISHED

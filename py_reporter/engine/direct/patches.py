@@ -1,4 +1,4 @@
-"""The last stage, with no switches in the sources: failing tests are looked at again, and some mutants get their patch."""
+"""The last stage, without switches: failing tests are looked at again, and some mutants get their patch."""
 
 from collections.abc import Iterable, Sequence
 

@@ -25,12 +25,20 @@ class Case:
     load_site: int  # The site that is reached when its file loads.
     likely: Sequence[str] = ()  # The test files that are most likely to kill it, best first.
     out_of_reach: Collection[Suite] = ()  # Known from an earlier command.
-    needs_patch: bool = False  # A switch cannot test it.
+    has_switch: bool = True
+    runs_in_set_up: bool = False  # It runs in the build or in the runner itself, before any switch is turned.
     hides_when_warm: bool = False
     tried: set[Suite] = field(default_factory=set)
     detections: dict[Suite, Detection] = field(default_factory=dict)
     is_busy: bool = False
     is_settled: bool = False
+
+    def note_set_up(self, sites: Collection[int]) -> None:
+        self.runs_in_set_up |= (self.site if self.has_switch else self.load_site) in sites
+
+    @property
+    def needs_patch(self) -> bool:
+        return self.runs_in_set_up or not self.has_switch
 
 
 class DryRunJob(NamedTuple):
@@ -61,7 +69,7 @@ class Plan:
         self._by_site = {case.site: case for case in cases}
         self._reaching: dict[int, list[Suite]] = defaultdict(list)
         self._weights: dict[Suite, Counter[int]] = {}
-        self._open = {case: None for case in cases}
+        self._open = dict.fromkeys(cases)
         self._queues: dict[Suite, deque[Case]] = defaultdict(deque)
         self._running: list[Job] = []
         self._is_past_dry_runs = False
@@ -154,9 +162,9 @@ class Plan:
         return self._advance(reached)
 
     def note_set_up(self, sites: Iterable[int]) -> None:
-        """What runs in the runner itself is there before any switch is turned."""
-        for site in self._by_site.keys() & sites:
-            self._by_site[site].needs_patch = True
+        reached = set(sites)
+        for case in self.cases if reached else ():
+            case.note_set_up(reached)
 
     def end_trial(self, job: TrialJob, detection: Detection | None) -> list[Case]:
         self._running.remove(job)

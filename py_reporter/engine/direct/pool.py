@@ -129,7 +129,7 @@ class Pool:
                 self._announce(self._plan.put_back(job))
                 return
             settled = self._plan.end_dry_run(job, run)
-            for failure in job.suite.flaky:
+            for failure in job.suite.recovered:
                 self._shop.log.say(job.suite.flaky_message(failure))
             if run.passed or job.is_retry:
                 self._news.put(job.suite)

@@ -42,10 +42,10 @@ class Sources:
         for load_site, (file, sites) in enumerate(by_file.items(), len(mutants)):
             text, unplaced = instrumented(self._context.selection.files[file].file, sites, load_site)
             self._write(file, without_type_checks(file, text.encode()))
-            cases += [Case(mutant, site, load_site, needs_patch=site in unplaced) for site, mutant in sites.items()]
+            cases += [Case(mutant, site, load_site, has_switch=site not in unplaced) for site, mutant in sites.items()]
         self._build()
         for case in cases:
-            case.needs_patch |= case.site in self._reached_in_build
+            case.note_set_up(self._reached_in_build)
         return cases
 
     def patch(self, mutant: Mutant | None) -> None:

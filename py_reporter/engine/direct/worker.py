@@ -88,6 +88,7 @@ class Worker:
         self._runs_in_process = 0
         self._first_heap = 0
         self._is_patched = False
+        self._mutant_may_act = False
         self.last_file: TestFile | None = None
 
     def launch(self) -> None:
@@ -148,7 +149,8 @@ class Worker:
 
     def run(self, file: TestFile, request: Request, isolation: Isolation, seconds: float | None = None) -> TestRun:
         """`seconds` is the time limit, which does not count the start of a process."""
-        if isolation is Isolation.NEW_RUNNER and self._runs:
+        # A dry run is not guarded, so nothing that a mutant started may still be going on.
+        if (isolation is Isolation.NEW_RUNNER and self._runs) or (request.record and self._mutant_may_act):
             self.end_runner()
         elif self._tests and (isolation > Isolation.WARM or file.group != self._group):
             self._end_test_process()
@@ -163,7 +165,8 @@ class Worker:
             result = TestRun([Failure(OUTSIDE_TESTS, "", message or "the test process ended")], ending=result)
         result.was_first = self._runs_in_process == 0
         result.seconds = time.monotonic() - started
-        result.traces = self._settle(request.mutant != NO_MUTANT)
+        result.traces = self._settle(guarded=not request.record)
+        self._mutant_may_act |= not request.record and result.has_work_left
         host = self._host_traces()
         result.traces.needed |= host.needed | set_up.needed
         result.reach_in_set_up = {site for reach in (*host.reach, *set_up.reach) for site in reach.sites}
@@ -176,7 +179,7 @@ class Worker:
             return []
         self._tests.send("repeat", mutants=mutants, journal=str(self._journal), **msgspec.to_builtins(request))
         detected = self._answer(list[bool], seconds)
-        self._settle(mutated=True)
+        self._settle(guarded=True)
         return [] if isinstance(detected, Ending) else detected
 
     def _answer(self, shape: type[T], seconds: float) -> T | Ending:
@@ -193,8 +196,8 @@ class Worker:
             self._shop.log.note(f"worker {self._number} {ending.value}: {one_line(self._last_output(), 300)}")
             return ending
 
-    def _settle(self, mutated: bool) -> Traces:
-        traces = self._shop.disk.settle(self._journal, mutated)
+    def _settle(self, guarded: bool) -> Traces:
+        traces = self._shop.disk.settle(self._journal, guarded)
         if traces.written or traces.redirected:
             shutil.rmtree(self._folder / "aside", ignore_errors=True)
         return traces
@@ -246,6 +249,7 @@ class Worker:
             node.end(process)
         self._process = self._tests = self._host = self._listing = self._set_up = None
         self._runs = self._first_heap = 0
+        self._mutant_may_act = False
 
     def stop(self) -> None:
         """For another thread: whatever the worker is waiting for ends in `StoppedError`."""
@@ -256,7 +260,7 @@ class Worker:
 
     def close(self) -> None:
         self.end_runner()
-        self._settle(mutated=True)
+        self._settle(guarded=True)
         self._door.close()
 
     def _has_died(self) -> bool:

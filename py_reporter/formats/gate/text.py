@@ -19,7 +19,7 @@ _COLOURS = {ExitCode.OK: "green", ExitCode.GAP: "red", ExitCode.NOT_MEASURED: "y
 def _gap_rows(gap: Gap) -> Iterator[str]:
     mutant = gap.mutant
     words = (str(mutant.id), mutant.mutator_name, gap.state, "(new)" if gap.new else "", gap.history)
-    yield inert(f"  {mutant.git_lines[0]}: {' '.join(filter(None, words))}")
+    yield inert(f"  {mutant.git_lines.first}: {' '.join(filter(None, words))}")
     rows = hunk_rows(mutant) or [mutant.change]
     if len(rows) > _MAX_PATCH_ROWS:
         half = _MAX_PATCH_ROWS // 2

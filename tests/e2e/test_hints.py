@@ -1,0 +1,62 @@
+import json
+
+import pytest
+
+from tests.support.toolchains import corpus_tool, modules_of, path_for
+from tests.support.workspace import REPORT
+
+HINTS = [
+    ("return total > 100;", "total >= 100", "test total at exactly 100"),
+    ("return 0 < size;", "0 <= size", "test size at exactly 0"),
+    ("return a && b;", "a || b", "make exactly one of a, b true"),
+    ("return a ?? b;", "a && b", "assert the result with a nullish, and with it set"),
+    ("if (ok && n === 3) g();", "n !== 3", "assert what follows from n === 3, and from the opposite, with ok truthy"),
+    ("return x || n < 3;", "false", "make n < 3 with x falsy"),
+    ("return user?.name;", "user.name", "make user null or undefined"),
+    ("return done?.(1);", "done(1)", "make done null or undefined"),
+    ("this.count = 0;", "{}", "assert the new this.count"),
+    ("const area = w * h;", "w / h", "assert the exact area with w not 0 and h not 1"),
+    ("sum += price;", "sum -= price", "assert the new sum with price not 0"),
+    ("n++;", "n--", "assert that n goes up"),
+    ("return -x;", "+x", "assert the sign with x not 0"),
+    (
+        "return flags & mask;",
+        "flags | mask",
+        "assert the exact result with some bits shared by flags, mask and some not",
+    ),
+    ("return !open;", "open", "assert the outcome with open truthy, and falsy"),
+    ("g({ retry: true });", "false", "assert retry is true"),
+    ("g({ retry, wait: 1 });", "{}", "assert g() argument has retry, wait"),
+    ("return list ?? [];", '["Stryker was here"]', "make list nullish; assert result starts empty"),
+    ("throw new RangeError('too big');", '""', 'assert RangeError message has "too big"'),
+    ("if (!data) return false;", "{}", "assert that it returns false"),
+    ("if (!data) { return 'none'; }", '""', 'make data falsy; assert result has "none"'),
+    ("return a && b && c;", "a || b", "make exactly one of a, b true with c truthy"),
+    ("if (bad) { return; } out.push(x);", "true", "make bad falsy"),
+    ("return 10 / a;", "10 * a", "assert the exact result with a not 1"),
+    ("return name || 'anon';", "false", "assert the exact result, with name set and unset"),
+    ("return xs.slice();", "xs", "assert that xs itself is left unchanged"),
+    ("return new Array(3);", "new Array()", "assert result has the length 3"),
+    ("void go();", "{}", "assert the effect of go()"),
+    ("return mode === 'dark';", '""', "make mode equal 'dark'"),
+    ("g((x) => x.id);", "() => undefined", "assert something that needs x.id"),
+    ("return name.trim();", "name", "pad name with spaces"),
+    ("return /^ab/;", "/ab/", "pass text before an otherwise valid match"),
+    ("return /a\\d+/;", "/a\\d/", "match several of \\d"),
+    ("save(user);", ";", "assert the effect of save()"),
+    ("switch (k) { case 1: return x; }", "case 1:", "hit case 1; assert that it returns x"),
+]
+
+
+@pytest.mark.skipif(path_for("stryker10") is None, reason="Stryker 10 has the most mutators, and needs Node 22")
+def test_every_mutator_gets_a_hint_from_its_own_code(workspace):
+    workspace.write({"src/a.js": "".join(f"function f{n}() {{ {code} }}\n" for n, (code, _, _) in enumerate(HINTS))})
+    tool = (corpus_tool("make-report.mjs"), "src", "r.json", "--all-survive", "--modules", modules_of("stryker10"))
+    workspace.execute("node", *tool, PATH=path_for("stryker10")).expect(0)
+    workspace.cli("convert", "r.json", "--output", REPORT).expect(0)
+    tasks = json.loads(workspace.cli("survivors", "--format", "json").out)["tasks"]
+    hints = {entry["key"]: entry.get("hint") for task in tasks for entry in task["mutants"]}
+    lines = workspace.lines("survivor")
+    found = {(line["location"]["start"]["line"] - 1, line["replacement"]): hints[line["key"]] for line in lines}
+    assert [(code, new, found[n, new]) for n, (code, new, _) in enumerate(HINTS)] == HINTS
+    assert len({line["mutatorName"] for line in lines if hints[line["key"]]}) == 18
