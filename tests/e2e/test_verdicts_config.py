@@ -131,13 +131,14 @@ def test_a_function_in_a_cast_is_mutated_and_is_new_only_if_its_line_changed(wor
     baseline = ("--baseline", "reports/base.jsonl")
     project.cli("run").expect(1)
     assert [line["replacement"] for line in project.lines("noCoverage", "survivor")] == ["() => undefined", "n / 2"]
-    assert project.cli("gate", *baseline).expect(0).lines[-1]["newSurvivors"] == 0
+    assert [line["new"] for line in project.cli("gate", *baseline).expect(0).kind("noCoverage")] == [False, False]
     project.cli("gate", "--since", "main", *baseline).expect(0)
     project.write({"src/scale.ts": "// moved\n" + cast}).cli("run").expect(1)
     project.cli("gate", *baseline).expect(0)
     project.replace("src/scale.ts", "n * 2", "n * 3")
     project.cli("run").expect(1)
-    assert project.cli("gate", "--since", "main", *baseline).expect(1).lines[-1]["newSurvivors"] == 2
+    gaps = project.cli("gate", "--since", "main", *baseline).expect(1).kind("noCoverage")
+    assert [line["new"] for line in gaps] == [True, True]
 
 
 def test_the_stryker_engine_can_be_asked_for(workspace):
