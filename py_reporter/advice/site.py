@@ -1,7 +1,6 @@
 """A mutant's code as a syntax node: in its file if we have that, or else parsed alone."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from tree_sitter import Node
 
 from py_reporter.report.lines import MutantLine
@@ -12,8 +11,7 @@ _QUOTED_WIDTH = 36
 _FUNCTION_BODIES = ("statement_block", "arrow_function", "class_body")
 
 
-@dataclass
-class Site:
+class Site(Struct):
     """A mutant's code in a syntax tree."""
 
     syntax: Syntax

@@ -1,7 +1,8 @@
 """Finding and opening the report that a command is about."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from py_reporter.errors import InputError, NotMeasuredError
 from py_reporter.project.project import Project
@@ -12,8 +13,7 @@ from py_reporter.system.files import PathName
 from py_reporter.system.json_input import STANDARD_STREAM
 
 
-@dataclass
-class Opened:
+class Opened(Struct):
     """A report, with where it was found."""
 
     report: Report

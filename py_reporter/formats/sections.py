@@ -1,14 +1,14 @@
 """What a verdict has to say beside its gaps, for the formats that people read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from py_reporter.gating.verdict import Gap, Verdict
 from py_reporter.report.lines import MutantLine
 
 
-@dataclass
-class Entry:
+class Entry(Struct):
     """One row of a list of mutants."""
 
     place: str

@@ -1,8 +1,10 @@
 """From a report, and what it is to be held against, to a verdict."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
+
+from msgspec import Struct
 
 from py_reporter.gating.baseline import Comparison
 from py_reporter.gating.measurement import Measurement
@@ -20,8 +22,7 @@ from py_reporter.tracking.selectors import Selectors
 from py_reporter.tracking.staleness import Reason
 
 
-@dataclass
-class Criteria:
+class Criteria(Struct):
     """What a report is held against."""
 
     changes: Changes | None = None

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from py_reporter.gating.baseline import Comparison
 from py_reporter.gating.verdict import Silenced, Verdict
@@ -18,8 +19,7 @@ from py_reporter.tracking.accepted import Accepted, load_accepted, parse_accepte
 from py_reporter.tracking.matching import Matcher, Pairs, Presence
 
 
-@dataclass
-class Review:
+class Review(Struct, dict=True):
     """The silenced and accepted mutants of one report."""
 
     report: Report

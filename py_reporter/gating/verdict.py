@@ -1,7 +1,7 @@
 """What the gate found. Every output format shows this one thing."""
 
 import posixpath
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
@@ -47,8 +47,7 @@ class Doubt:
     cure: str
 
 
-@dataclass
-class Silenced:
+class Silenced(Struct):
     """A gap that was closed without a test."""
 
     mutant: MutantLine
@@ -56,8 +55,7 @@ class Silenced:
     reason: str
 
 
-@dataclass
-class Verdict:
+class Verdict(Struct):
     """The gate's pass, fail or not measured, with all that led to it."""
 
     report: Report
@@ -69,18 +67,18 @@ class Verdict:
     judged: int = 0
     detected: int = 0
     rechecked: int = 0  # The baseline's kills that were measured again because their tests changed.
-    lacks_lines: list[str] = field(default_factory=list)  # Changed files whose killed mutants have no lines.
-    gaps: list[Gap] = field(default_factory=list)
-    unverified: list[MutantLine] = field(default_factory=list)
-    timeouts: list[MutantLine] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
-    silenced: list[Silenced] = field(default_factory=list)
-    fixed: list[MutantLine] = field(default_factory=list)
-    out_of_scope: list[MutantLine] = field(default_factory=list)
-    drifted: list[Gap] = field(default_factory=list)  # No longer killed, though the change did not touch them.
-    newly_accepted: list[Accepted] = field(default_factory=list)
-    unused_accepted: list[Accepted] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    lacks_lines: list[str] = []  # Changed files whose killed mutants have no lines.
+    gaps: list[Gap] = []
+    unverified: list[MutantLine] = []
+    timeouts: list[MutantLine] = []
+    doubts: list[Doubt] = []
+    silenced: list[Silenced] = []
+    fixed: list[MutantLine] = []
+    out_of_scope: list[MutantLine] = []
+    drifted: list[Gap] = []  # No longer killed, though the change did not touch them.
+    newly_accepted: list[Accepted] = []
+    unused_accepted: list[Accepted] = []
+    notes: list[str] = []
 
     def path(self, file: str) -> str:
         """A file's path from the root of the repository."""

@@ -6,10 +6,11 @@ import re
 import sys
 from bisect import bisect_right
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from py_reporter.model import LineRange
 from py_reporter.project.project import ACCEPTED_FILE, Project
@@ -33,14 +34,13 @@ class DisableComment(NamedTuple):
     next_line_only: bool
 
 
-@dataclass
-class FileChange:
+class FileChange(Struct, dict=True):
     """A file that differs from the merge base. Lines are numbered as git numbers them."""
 
     new: bytes
     old_file: str | None = None
-    spans: list[LineRange] = field(default_factory=list)
-    shifts: list[Shift] = field(default_factory=list)
+    spans: list[LineRange] = []
+    shifts: list[Shift] = []
 
     def touches(self, first: int, last: int) -> bool:
         index = bisect_right(self.spans, (last, sys.maxsize))
@@ -60,14 +60,13 @@ class FileChange:
         ]
 
 
-@dataclass
-class Changes:
+class Changes(Struct, dict=True):
     """The files that differ from the merge base, by their paths in the project."""
 
     ref: str
-    files: dict[str, FileChange] = field(default_factory=dict)
-    deleted: set[str] = field(default_factory=set)
-    old_contents: dict[str, bytes] = field(default_factory=dict)  # By the names that the files had then.
+    files: dict[str, FileChange] = {}
+    deleted: set[str] = set()
+    old_contents: dict[str, bytes] = {}  # By the names that the files had then.
 
     @cached_property
     def renamed(self) -> dict[str, str]:

@@ -1,11 +1,10 @@
 """The lines of one source file. Every result becomes a line here, whoever found it."""
 
 import shlex
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from py_reporter.model import MutantResult, Status, TestId
 from py_reporter.project.project import Project, stays_inside
@@ -22,8 +21,7 @@ _WITH_A_PATCH = (*OPEN, Timeout)
 _KILLED = Status.KILLED
 
 
-@dataclass(frozen=True)
-class LineContext:
+class LineContext(Struct, frozen=True):
     """What the lines of all the files of one run share."""
 
     tests: TestIndex

@@ -5,7 +5,6 @@ from pathlib import Path
 from py_reporter.errors import InputError, NotMeasuredError
 from py_reporter.project.config import previous_path
 from py_reporter.project.project import Project
-from py_reporter.report.builder import report_argument
 from py_reporter.report.importers.saved import is_json_lines, parse_saved
 from py_reporter.report.report import Report, parse_report
 from py_reporter.system.json_input import map_json_bytes, read_json_bytes
@@ -37,6 +36,7 @@ def json_lines_of(path: Path, project: Project) -> bytes:
     data = read_json_bytes(path)
     if is_json_lines(data):
         return data
+    from py_reporter.report.builder import report_argument
     from py_reporter.report.importers.convert import Conversion
 
     return b"".join(Conversion(parse_saved(data, name), name, project, report_argument(project, path)).pieces())

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -34,15 +33,14 @@ _DECODER = msgspec.json.Decoder(_KnownLine)
 _RUN_AGAIN = f"Run `{COMMAND} run`."
 
 
-@dataclass
-class Report:
+class Report(Struct, dict=True):
     """The lines of an agent.jsonl, by kind."""
 
     run: Run
-    scopes: dict[str, Scope] = field(default_factory=dict)
-    mutants: list[MutantLine] = field(default_factory=list)
-    test_files: list[TestFileLine] = field(default_factory=list)
-    tests_without_kills: list[TestWithoutKills] = field(default_factory=list)
+    scopes: dict[str, Scope] = {}
+    mutants: list[MutantLine] = []
+    test_files: list[TestFileLine] = []
+    tests_without_kills: list[TestWithoutKills] = []
     summary: Summary | None = None
 
     @cached_property

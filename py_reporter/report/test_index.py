@@ -3,10 +3,9 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
 import msgspec
-from msgspec import Raw
+from msgspec import Raw, Struct, field
 
 from py_reporter.model import MutantResult, TestedFile, TestId
 from py_reporter.report.lines import CoveringFile, CoveringTests, TestFileLine, TestWithoutKills
@@ -19,8 +18,7 @@ MAX_FILES = 10
 MAX_NAMES = 3
 
 
-@dataclass
-class Tally:
+class Tally(Struct):
     """What some results say about the tests."""
 
     killing: set[TestId] = field(default_factory=set)
@@ -31,7 +29,7 @@ class Tally:
         self.killing.update(*[result.killed_by for result in results])
         for tests, mutants in Counter([result.covered_by for result in results]).items():
             if tests is not None:
-                self.covering[mutants].update(tests)
+                self.covering[mutants].update(tests - self.killing)  # Only a test without kills gets a line.
 
 
 class TestIndex:

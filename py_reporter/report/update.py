@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from py_reporter.model import LineRange, Status
@@ -21,8 +21,7 @@ from py_reporter.report.results import StoredResult, TestFileVersion, results_of
 from py_reporter.source.text import utf16_order
 
 
-@dataclass
-class FileResults:
+class FileResults(Struct):
     """The results of all the mutants of one source file."""
 
     source_hash: str | None
@@ -35,14 +34,13 @@ class FileResults:
         return cls(scope.source_hash if scope else None, results_of(report, file), scope.ranges if scope else None)
 
 
-@dataclass
-class Update:
+class Update(Struct):
     """New results. Each file lists all its mutants, those that were not tested as skipped or pending."""
 
-    files: dict[str, FileResults] = field(default_factory=dict)
-    test_files: list[TestFileLine] = field(default_factory=list)
-    tests_without_kills: list[TestWithoutKills] = field(default_factory=list)
-    removed: set[str] = field(default_factory=set)
+    files: dict[str, FileResults] = {}
+    test_files: list[TestFileLine] = []
+    tests_without_kills: list[TestWithoutKills] = []
+    removed: set[str] = set()
 
     @classmethod
     def of(cls, report: Report) -> "Update":

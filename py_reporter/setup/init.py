@@ -5,8 +5,9 @@ import os
 import re
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from py_reporter.errors import InputError
 from py_reporter.project.config import DEFAULT_REPORTERS, Config, partial_path
@@ -25,8 +26,7 @@ PLUGIN_ENTRY = f"./{PLUGIN_FILE}"
 SETTING = "STRYKER_AGENT_REPORTER"
 
 
-@dataclass
-class FileEdit:
+class FileEdit(Struct):
     """A file that `init` would write, with its content before and after."""
 
     path: Path

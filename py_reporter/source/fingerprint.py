@@ -10,21 +10,21 @@ from py_reporter.source.markup import SCRIPT_SUFFIXES
 
 _HASH_BYTES = 3
 _PADDING = b" \t\r,;"  # A list's last row gains a comma when another is added.
-_IMPORT = re.compile(
+# Few commands need the patterns, so they are compiled on first use.
+_IMPORT = (
     r"""^[ \t]*(?:import\s(?P<names>(?:[\w$\s{},*]|//.*\n)+?)from\s*(?P<module>["'].*?["'])"""
-    r"""|(?:const|let|var)\s*(?P<bound>\{[\w$\s,:]*\})\s*=\s*require\((?P<required>["'].*?["'])\));?""",
-    re.MULTILINE,
+    r"""|(?:const|let|var)\s*(?P<bound>\{[\w$\s,:]*\})\s*=\s*require\((?P<required>["'].*?["'])\));?"""
 )
-_IS_TESTS = re.compile(r"(?:describe|it|test|context|suite)\b")
+_IS_TESTS = r"(?:describe|it|test|context|suite)\b"
 # These switch other tests off, or swap the code under test, wherever they stand.
-_REACHES_EVERY_TEST = re.compile(
-    r"\b(?:describe|it|test|context|suite)(?:\.\w+)*\.only\b|(?<![.\w$])f(?:it|describe)\(|\b(?:vi|jest)\.(?:mock|doMock)\("
+_REACHES_EVERY_TEST = (
+    r"\b(?:describe|it|test|context|suite)(?:\.\w+)*\.only\b|(?<![.\w$])f(?:it|describe)\("
+    r"|\b(?:vi|jest)\.(?:mock|doMock)\("
 )
 # These do so for the old tests beside them, unless they are inside a new one.
-_REACHES_ITS_NEIGHBOURS = re.compile(
+_REACHES_ITS_NEIGHBOURS = (
     r"\A(?:if\b.*)?\b(?:return|continue|break)\b|\.skip\w*\(|\.mock(?:Return|Resolved|Rejected|Implementation)|\.stub\w*\("
-    r"|\A(?:const|let|var|function)\s+(?:expect|assert|describe|it|test)\b",
-    re.DOTALL,
+    r"|\A(?:const|let|var|function)\s+(?:expect|assert|describe|it|test)\b"
 )
 
 
@@ -36,7 +36,7 @@ def _one_name_a_line(found: re.Match[str]) -> str:
 
 def _without_import_lists(text: str) -> str:
     """A new test often needs one more name from a module. So that this only adds a line, each gets its own."""
-    return _IMPORT.sub(_one_name_a_line, text.removeprefix("\ufeff"))
+    return re.sub(_IMPORT, _one_name_a_line, text.removeprefix("\ufeff"), flags=re.MULTILINE)
 
 
 def _line_hashes(text: str) -> bytes:
@@ -99,6 +99,6 @@ def _possible_additions(file: str, text: str) -> dict[int, list[int]]:
 
 
 def _is_harmless(code: str) -> bool:
-    return not _REACHES_EVERY_TEST.search(code) and bool(
-        _IS_TESTS.match(code) or not _REACHES_ITS_NEIGHBOURS.search(code)
+    return not re.search(_REACHES_EVERY_TEST, code) and bool(
+        re.match(_IS_TESTS, code) or not re.search(_REACHES_ITS_NEIGHBOURS, code, re.DOTALL)
     )

@@ -1,8 +1,8 @@
 """The named functions and classes of a file."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from py_reporter.source.syntax import Syntax, descendants, parts, with_ancestors
@@ -21,8 +21,7 @@ _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression"
 _CALLS = ("arguments", "call_expression")
 
 
-@dataclass
-class Symbol:
+class Symbol(Struct):
     """A named function or class."""
 
     name: str  # With the names of what holds it, as in `Cart.isLarge`.

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, repeat
 
 from msgspec import Struct
 
@@ -113,19 +113,20 @@ class Source:
         return digest.hexdigest()[:12]
 
     def _window(self, first: int, last: int) -> _Window:
-        rows = self.trimmed[first - 1 : last]
-        text = "\n".join(rows)
-        prefix = hashlib.sha1(f"{self.file}\0{text}\0".encode(), usedforsecurity=False)
         indent = self.indent(first)
-        window = _Window(
-            prefix, indent, indent if first == last else self.indent(last), self._earlier_copies(first, rows)
-        )
-        self._windows[first, last] = window
+        if first == last:  # Most mutants, and most often on a line that stands only once.
+            text = self.trimmed[first - 1]
+            end_indent, copies = indent, 0 if self._first_seen[text] == first else self._earlier_copies(first, [text])
+        else:
+            rows = self.trimmed[first - 1 : last]
+            text, end_indent, copies = "\n".join(rows), self.indent(last), self._earlier_copies(first, rows)
+        prefix = hashlib.sha1(f"{self.file}\0{text}\0".encode(), usedforsecurity=False)
+        window = self._windows[first, last] = _Window(prefix, indent, end_indent, copies)
         return window
 
     @cached_property
     def trimmed(self) -> list[str]:
-        return [line.strip(BLANKS) for line in self.lines]
+        return list(map(str.strip, self.lines, repeat(BLANKS)))
 
     def indent(self, line: int) -> int:
         text, trimmed = self.lines[line - 1], self.trimmed[line - 1]

@@ -6,7 +6,6 @@ repository and no config, so that no setting, attribute or variable of the user'
 
 import hashlib
 import os
-import shutil
 import subprocess
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
@@ -141,6 +140,8 @@ def ignored_paths(top: Path) -> set[str]:
 
 def imitate_repository(top: Path, copy: Path) -> None:
     """Give a copy of a work tree a repository of its own, which only reads the objects of the real one."""
+    import shutil
+
     own = top / ".git"
     if own.is_file():  # A linked work tree or a submodule names its real folder.
         own = top / own.read_text().removeprefix("gitdir:").strip()

@@ -6,11 +6,11 @@ import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from py_reporter.errors import InputError
 from py_reporter.system.json_input import decode, read_json_bytes
@@ -43,14 +43,13 @@ def stryker_command(root: Path) -> list[str]:
     return [_program("node"), str(core / "bin" / "stryker.js")]
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(Struct, frozen=True):
     """A driver to start: its command, the folder to run in, and the job that it reads from a file."""
 
     command: Sequence[str]
     folder: Path
     job: Mapping[str, Any]
-    variables: Mapping[str, str] = field(default_factory=dict)
+    variables: Mapping[str, str] = {}
 
 
 def start(launch: Launch, scratch: Path, output: int | IO[bytes]) -> "subprocess.Popen[bytes]":

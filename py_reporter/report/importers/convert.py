@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct, field
 
 from py_reporter.errors import InputError
 from py_reporter.model import LineRange, Status
@@ -83,8 +84,7 @@ def measured_ranges(selected: Selected, source: Source) -> list[LineRange] | Non
     return sorted(set(ranges))
 
 
-@dataclass
-class _Part:
+class _Part(Struct):
     """The lines of some files, encoded at once and kept apart by kind."""
 
     tally: Tally = field(default_factory=Tally)
@@ -114,6 +114,7 @@ class Conversion:
         self._name = name
         self._producer = identify(saved)
         self._reader = ResultReader(saved.test_files or {}, paths, self._producer)
+        self._reader.trim_coverage_of_kills()
         self._context = LineContext(TestIndex(self._reader.tested_files), argument, self._producer.can_be_verified)
         self._files = {paths.relative(file): raw for file, raw in saved.files.items()}
         if len(self._files) < len(saved.files):

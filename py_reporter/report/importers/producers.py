@@ -1,15 +1,15 @@
 """What can be trusted in a report, by the tool that produced it."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from py_reporter.report.importers.stryker_report import SavedReport
 from py_reporter.source.edits import MutatedFile, Replacement
 from py_reporter.source.text import Source
 
 
-@dataclass(frozen=True)
-class Producer:
+class Producer(Struct, frozen=True):
     """A mutation testing tool, and what its reports can be trusted with."""
 
     tool: str

@@ -1,6 +1,6 @@
 """From Stryker's description of mutants and tests to our own."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -18,7 +18,7 @@ from py_reporter.source.text import Source, utf16_order
 # Infection writes a list with gaps as an object.
 _ID_LIST = msgspec.json.Decoder(list[ReportedTestId] | dict[str, ReportedTestId] | None)
 _STATUS_BY_SPELLING = {status.value: status for status in Status if status.counter}
-_SURVIVED = Status.SURVIVED
+_KILLED, _SURVIVED = Status.KILLED, Status.SURVIVED
 R = TypeVar("R", bound=ReportedMutant)
 
 
@@ -32,7 +32,9 @@ def in_position_order(reported: Iterable[R]) -> list[R]:
 
 def identified(file: MutatedFile, reported: Sequence[ReportedMutant]) -> list[Mutant]:
     """All the mutants of a file, which come in position order, with their ids."""
-    ids = mutant_ids(file.source.file, [_key(file.source, each) for each in reported])
+    source = file.source
+    _check_locations(source, reported)
+    ids = mutant_ids(source.file, [source.key(each.location, each.mutator_name, each.replacement) for each in reported])
     shared = {mutant.key for mutant in ids if mutant.twin > 1}
     spans: dict[tuple[int, int], LineRange] = {}  # Neighbours share them, and making one is slow.
     mutants = []
@@ -47,16 +49,18 @@ def identified(file: MutatedFile, reported: Sequence[ReportedMutant]) -> list[Mu
     return mutants
 
 
-def _key(source: Source, mutant: ReportedMutant) -> str:
-    if mutant.location.end is NO_END:
-        mutant.location = Location(mutant.location.start, mutant.location.start)
-    start, end = mutant.location.start, mutant.location.end
-    if not (0 < start.line <= end.line <= len(source.lines) and start.column > 0 < end.column):
-        raise InputError(
-            f"{source.file!r} has {len(source.lines)} lines, but a mutant at"
-            f" {start.line}:{start.column}-{end.line}:{end.column}. Run the mutation tool again."
-        )
-    return source.key(mutant.location, mutant.mutator_name, mutant.replacement)
+def _check_locations(source: Source, reported: Sequence[ReportedMutant]) -> None:
+    """A mutant without an end is given its start for one."""
+    line_count = len(source.lines)
+    for mutant in reported:
+        start, end = mutant.location.start, mutant.location.end
+        if end is NO_END:
+            mutant.location, end = Location(start, start), start
+        if not (0 < start.line <= end.line <= line_count and start.column > 0 < end.column):
+            raise InputError(
+                f"{source.file!r} has {line_count} lines, but a mutant at"
+                f" {start.line}:{start.column}-{end.line}:{end.column}. Run the mutation tool again."
+            )
 
 
 def numbered_tests(file: str, names_and_lines: Iterable[tuple[str, int | None]]) -> tuple[TestId, ...]:
@@ -69,6 +73,10 @@ def numbered_tests(file: str, names_and_lines: Iterable[tuple[str, int | None]])
     return tuple(tests)
 
 
+def _as_list(ids: list[ReportedTestId] | dict[str, ReportedTestId] | None) -> list[ReportedTestId]:
+    return list(ids.values()) if isinstance(ids, dict) else ids or []
+
+
 class ResultReader:
     """A reader of one run's results, which knows the tests behind that run's test ids."""
 
@@ -76,6 +84,7 @@ class ResultReader:
         self._paths = paths
         self._counts_completed_tests = producer.counts_completed_tests
         self._tests: dict[ReportedTestId, TestId] = {}
+        self._without_kills: set[ReportedTestId] | None = None
         self.tested_files = []
         for file, reported in {paths.relative(name): each for name, each in test_files.items()}.items():
             tests = numbered_tests(
@@ -87,14 +96,24 @@ class ResultReader:
     def results(self, mutants: Sequence[Mutant], reported: Sequence[ReportedMutant]) -> list[MutantResult]:
         # The lists are most of a report's bytes. Neighbours share them, so each is decoded once.
         lists = [bytes(each.covered_by) for each in reported]
-        covering = {raw: self._covered_by(raw) for raw in set(lists)}
+        with_lines = {raw for raw, each in zip(lists, reported, strict=True) if each.status != _KILLED}
+        covering = {raw: self._covered_by(raw, raw in with_lines) for raw in set(lists)}
         return list(map(self._result, mutants, reported, map(covering.__getitem__, lists)))
 
-    def _covered_by(self, raw: bytes) -> frozenset[TestId] | None:
-        return frozenset(self._known(_ID_LIST.decode(raw))) if raw else None
+    def trim_coverage_of_kills(self) -> None:
+        """From now on a killed mutant is covered only by tests that have killed nothing yet.
 
-    def _known(self, ids: list[ReportedTestId] | dict[str, ReportedTestId] | None) -> Iterator[TestId]:
-        return filter(None, map(self._tests.get, ids.values() if isinstance(ids, dict) else ids or ()))
+        agent.jsonl needs no more of it, and the rest would take a tenth of a conversion.
+        """
+        self._without_kills = set(self._tests)
+
+    def _covered_by(self, raw: bytes, in_full: bool) -> frozenset[TestId] | None:
+        if not raw:
+            return None
+        ids = _as_list(_ID_LIST.decode(raw))
+        if not in_full and self._without_kills is not None:
+            ids = list(self._without_kills.intersection(ids))
+        return frozenset(filter(None, map(self._tests.get, ids)))
 
     def _result(self, mutant: Mutant, reported: ReportedMutant, covering: frozenset[TestId] | None) -> MutantResult:
         status = _STATUS_BY_SPELLING.get(reported.status) or Status.UNKNOWN
@@ -104,5 +123,10 @@ class ResultReader:
         reason = reported.status_reason
         if reason and status.kind in (Invalid.kind, Unknown.kind):
             reason = self._paths.cleaned(reason)
-        killers = tuple(self._known(reported.killed_by)) if reported.killed_by else ()
+        killers: tuple[TestId, ...] = ()
+        if reported.killed_by:
+            ids = _as_list(reported.killed_by)
+            killers = tuple(filter(None, map(self._tests.get, ids)))
+            if self._without_kills:
+                self._without_kills.difference_update(ids)
         return MutantResult(mutant, status, covering, killers, reported.static, reason)
