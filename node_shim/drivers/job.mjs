@@ -33,7 +33,8 @@ export function endWithPython(signal) {
       clearInterval(timer);
       process.kill(process.platform === 'win32' ? process.pid : 0, signal);
     }, 200);`;
-  new Worker(watch, {
+  const UnwatchedWorker = Worker.prototype.constructor; // runtime/processes.cjs wraps the class for the tests.
+  new UnwatchedWorker(watch, {
     eval: true,
     execArgv: [],
     env: {},

@@ -1,4 +1,5 @@
 // Spares the wait for a test that can never end: when only the runner's time limit is left to happen, it happens now.
+const { createHook } = require('node:async_hooks');
 const timers = require('node:timers');
 const { wrap } = require('./wrap.cjs');
 
@@ -12,7 +13,7 @@ let sweepAt = 0;
 const dueTime = (timer) => timer._idleStart + timer._idleTimeout;
 
 function pending() {
-  known = known.filter((timer) => !timer._destroyed);
+  known = [...new Set(known)].filter((timer) => !timer._destroyed);
   sweepAt = 2 * known.length + 100;
   return known;
 }
@@ -44,16 +45,38 @@ function lonelyLimit(usualOthers) {
   return isIdle && IS_RUNNERS_LIMIT.test(next?._onTimeout) ? next : undefined;
 }
 
-/** Until the returned function is called, a limit that has been all there is for `ms` is let run out. */
-exports.endIdleTests = (ms, usualOthers) => {
-  let [last, looks] = [undefined, 0];
+/** Node hides some work, such as `AbortSignal.timeout` and WebCrypto's. This sees all of it, but slows promises down. */
+function watchAllWork() {
+  const work = new Set();
+  const hook = createHook({
+    init(id, type, _cause, resource) {
+      if (type === 'Timeout') known.push(resource);
+      else if (type !== 'PROMISE') work.add(id);
+    },
+    destroy: (id) => work.delete(id),
+  }).enable();
+  return { work, hook };
+}
+
+/**
+ * Until the returned function is called, a limit that has been all there is for `idleMs` is let run out.
+ * That function says whether this happened on a guess, without `seesAllWork`.
+ */
+exports.endIdleTests = ({ idleMs, seesAllWork }, usualOthers) => {
+  let [last, looks, hasEnded] = [undefined, 0, false];
   const looking = setInterval(() => {
-    const limit = lonelyLimit(usualOthers);
+    const limit = all?.work.size ? undefined : lonelyLimit(usualOthers);
     [last, looks] = [limit, limit && limit === last ? looks + 1 : 0];
     if (looks < LOOKS) return;
     const runOut = limit._onTimeout;
     clearTimeout(limit);
+    hasEnded = true;
     runOut();
-  }, ms / LOOKS).unref();
-  return () => clearInterval(looking);
+  }, idleMs / LOOKS).unref();
+  const all = seesAllWork ? watchAllWork() : undefined;
+  return () => {
+    clearInterval(looking);
+    all?.hook.disable();
+    return hasEnded && !seesAllWork;
+  };
 };

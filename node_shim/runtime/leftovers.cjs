@@ -1,5 +1,7 @@
-// Undoes what one run leaves in a process outside its modules: globals, prototypes, variables, listeners and the DOM.
+// Undoes what one run leaves in a process outside its modules: globals, prototypes, settings, matchers and listeners.
 const { AsyncLocalStorage } = require('node:async_hooks');
+const events = require('node:events');
+const { isBuiltin, syncBuiltinESMExports } = require('node:module');
 const { wrap } = require('./wrap.cjs');
 
 const BUILT_INS = [
@@ -19,9 +21,36 @@ const BUILT_INS = [
 const NAMESPACES = ['Math', 'JSON', 'Reflect', 'Intl', 'console'];
 const { defineProperty, deleteProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
 
-const propertiesOf = (object) => new Map(ownKeys(object).map((key) => [key, getOwnPropertyDescriptor(object, key)]));
+const MATCHERS = Symbol.for('$$jest-matchers-object'); // Vitest uses this name too.
+
+// Node, the DOM and packages keep their own books on these objects, under private names.
+const withPrivateParts = new WeakSet();
+const isPublic = (key) => typeof key === 'string' && !key.startsWith('_');
+const keysOf = (object) => (withPrivateParts.has(object) ? ownKeys(object).filter(isPublic) : ownKeys(object));
+const propertiesOf = (object) => new Map(keysOf(object).map((key) => [key, getOwnPropertyDescriptor(object, key)]));
 const isSame = (one, other) => Object.is(one?.value, other?.value) && one?.get === other?.get && !one === !other;
 const listenersNow = () => new Map(process.eventNames().map((event) => [event, process.rawListeners(event)]));
+
+/** Returns whether anything had changed. */
+function restore(object, properties) {
+  const added = keysOf(object).filter((key) => !properties.has(key));
+  const changed = [...properties].filter(([key, property]) => !isSame(property, getOwnPropertyDescriptor(object, key)));
+  for (const key of added) deleteProperty(object, key);
+  for (const [key, property] of changed) defineProperty(object, key, property);
+  return added.length + changed.length > 0;
+}
+
+const ofNodeModules = new Map();
+
+/** Call this before an import. One of Node's own modules is then put back after each run, since it is never loaded anew. */
+function watchIfBuiltIn(specifier) {
+  const exports = isBuiltin(specifier) && require(specifier);
+  if (!exports || ofNodeModules.has(exports)) return;
+  for (const object of [exports, exports.globalAgent].filter(Boolean)) {
+    withPrivateParts.add(object);
+    ofNodeModules.set(object, propertiesOf(object));
+  }
+}
 
 // Each storage that was ever used slows every promise down, until it is disabled. Its next use enables it again.
 const storages = new Set();
@@ -41,23 +70,36 @@ class Leftovers {
   #globals;
   #properties;
   #listeners = listenersNow();
-  #page;
+  #extras;
+  #settings;
 
-  constructor(globals) {
+  /** `extras` are further objects whose properties are to be put back. */
+  constructor(globals, extras = []) {
+    const shared = [globals.process, globals.document, globals.document && globals.navigator].filter(Boolean);
+    for (const object of shared) withPrivateParts.add(object);
     const objects = [
       globals,
+      ...shared,
+      ...extras,
       globals.process.env,
+      globals.process.argv,
+      globals[MATCHERS]?.matchers,
+      globals[MATCHERS]?.customEqualityTesters,
       ...BUILT_INS.flatMap((name) => [globals[name], globals[name].prototype]),
       ...NAMESPACES.map((name) => globals[name]),
     ];
-    this.#globals = globals;
+    [this.#globals, this.#extras] = [globals, extras];
     this.#properties = new Map(objects.filter(Boolean).map((object) => [object, propertiesOf(object)]));
-    this.#page = globals.document?.body && { body: globals.document.body.innerHTML, url: globals.location.href };
+    // These hide behind setters.
+    this.#settings = [
+      [globals.process, 'exitCode'],
+      [events, 'defaultMaxListeners'],
+    ].map(([holder, key]) => ({ holder, key, value: holder[key] }));
   }
 
   /** Returns a function that makes the changes since this call a part of what `undo` restores. */
   mark() {
-    const marked = new Leftovers(this.#globals);
+    const marked = new Leftovers(this.#globals, this.#extras);
     return () => {
       for (const [object, before] of marked.#properties) {
         for (const [key, property] of propertiesOf(object)) {
@@ -74,14 +116,10 @@ class Leftovers {
   undo() {
     for (const storage of storages) storage.disable();
     storages.clear();
-    for (const [object, properties] of this.#properties) {
-      for (const key of ownKeys(object)) if (!properties.has(key)) deleteProperty(object, key);
-      for (const [key, property] of properties) {
-        if (property && !isSame(property, getOwnPropertyDescriptor(object, key))) defineProperty(object, key, property);
-      }
-    }
+    for (const [object, properties] of this.#properties) restore(object, properties);
+    if ([...ofNodeModules].filter((entry) => restore(...entry)).length > 0) syncBuiltinESMExports();
     for (const event of new Set([...process.eventNames(), ...this.#listeners.keys()])) this.#undoListeners(event);
-    if (this.#page) this.#undoPage();
+    for (const { holder, key, value } of this.#settings) holder[key] = value;
   }
 
   #undoListeners(event) {
@@ -91,15 +129,6 @@ class Leftovers {
     for (const listener of present) process.removeListener(event, listener);
     for (const listener of wanted) process.on(event, listener);
   }
-
-  // The body itself stays, since packages hold on to it.
-  #undoPage() {
-    const { document, history, location, localStorage, sessionStorage } = this.#globals;
-    if (document.body.innerHTML !== this.#page.body) document.body.innerHTML = this.#page.body;
-    for (const name of document.body.getAttributeNames()) document.body.removeAttribute(name);
-    if (location.href !== this.#page.url) history.replaceState(null, '', this.#page.url);
-    for (const storage of [localStorage, sessionStorage]) storage?.clear?.();
-  }
 }
 
-module.exports = { Leftovers };
+module.exports = { Leftovers, watchIfBuiltIn };

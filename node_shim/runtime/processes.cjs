@@ -2,8 +2,9 @@
 const childProcess = require('node:child_process');
 const net = require('node:net');
 const path = require('node:path');
+const threads = require('node:worker_threads');
 const { expectChildren } = require('./disk.cjs');
-const { VARIABLE, isWatched, note, run, stringify } = require('./run.cjs');
+const { VARIABLE, isWatched, note, run, stringify, update } = require('./run.cjs');
 const { wrap } = require('./wrap.cjs');
 
 const PRELOAD = `--require ${stringify(path.join(__dirname, 'preload.cjs'))}`;
@@ -13,16 +14,16 @@ let endings = [];
 // A package may keep a helper running for as long as it stays loaded.
 const isOfPackage = (words) => words.some((word) => String(word).includes('node_modules'));
 
+function withPreload(variables) {
+  const options = variables.NODE_OPTIONS ?? '';
+  return { ...variables, NODE_OPTIONS: options.includes(PRELOAD) ? options : `${PRELOAD} ${options}`.trim() };
+}
+
 function withRun(variables, words, detached) {
   expectChildren();
   // What another program does cannot be seen, so it may use the same files or ports as another test.
   if (!/^"?(\S*[/\\])?node(\.exe)?"?( |$)/.test(words[0]) && !isOfPackage(words.slice(0, 1))) note('shares');
-  const options = variables.NODE_OPTIONS ?? '';
-  return {
-    ...variables,
-    NODE_OPTIONS: options.includes(PRELOAD) ? options : `${PRELOAD} ${options}`.trim(),
-    [VARIABLE]: stringify({ ...run, detached }),
-  };
+  return { ...withPreload(variables), [VARIABLE]: stringify({ ...run, detached }) };
 }
 
 function watchChildren() {
@@ -50,7 +51,22 @@ function watchChildren() {
       });
     });
   }
-  process.on('worker', expectChildren);
+}
+
+/** A thread reads NODE_OPTIONS from the variables that it is given, which may be any. */
+function watchThreads() {
+  threads.Worker = new Proxy(threads.Worker, {
+    construct(Worker, [file, options], target) {
+      const variables = options?.env ?? process.env;
+      const isReached = variables === threads.SHARE_ENV || variables.NODE_OPTIONS?.includes(PRELOAD);
+      expectChildren();
+      return Reflect.construct(
+        Worker,
+        [file, isReached ? options : { ...options, env: withPreload(variables) }],
+        target,
+      );
+    },
+  });
 }
 
 function watchSockets() {
@@ -91,8 +107,9 @@ function endWithWorker() {
 }
 
 exports.watchProcesses = () => {
-  run.host ??= process.pid;
+  update({ host: run.host ?? process.pid });
   watchChildren();
+  watchThreads();
   watchSockets();
   if (run.detached) endWithWorker();
 };

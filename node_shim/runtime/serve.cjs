@@ -91,17 +91,18 @@ async function watched(request, work) {
   });
   startAfresh();
   switchOn(request.mutant, request.limits, request.record ? (site) => watch.reached(site) : null);
-  const stopLooking = request.limits && endIdleTests(request.limits.idleMs, usualResources);
+  const stopLooking = request.limits && endIdleTests(request.limits, usualResources);
   try {
     await work(watch);
   } catch (error) {
     watch.failed(error);
   }
-  stopLooking?.();
+  const seemedIdle = stopLooking?.() ?? false;
   await new Promise(setImmediate); // A rejection counts as unhandled only then.
   current = null;
   return {
     failures: watch.failures,
+    seemedIdle,
     ...(request.record && { tests: watch.tests, reach: watch.reach }),
     ...switchOff(),
   };

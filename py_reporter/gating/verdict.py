@@ -153,7 +153,8 @@ class Verdict(Struct):
         if self.detected:
             unscored = self.judged - self.detected
             others = f", beside {unscored} ignored, accepted or invalid" if unscored > 0 else ""
-            return f"the tests detect all {counted(self.detected, 'mutant')}{where}{others}"
+            which = "the 1 mutant" if self.detected == 1 else f"all {counted(self.detected, 'mutant')}"
+            return f"the tests detect {which}{where}{others}"
         if self.judged:
             return f"every mutant{where} is ignored, accepted or invalid"
         if self.rechecked:

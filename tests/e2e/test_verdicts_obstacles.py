@@ -49,13 +49,13 @@ def test_a_failing_test_that_never_loads_the_file_leaves_the_mutant_its_verdict(
 
 
 @pytest.mark.parametrize("runner", ["vitest", "jest"])
-def test_a_failing_test_leaves_unmeasured_what_it_reaches_and_no_other_test_kills(workspace, runner):
+def test_a_failing_test_leaves_unmeasured_what_it_reaches_even_if_another_test_would_kill_it(workspace, runner):
     failing = {NEW_FILE: IMPORT + "test('is wrong', () => expect(total(2, 3)).toBe(6));\n"}
     project = Case(failing, runner=runner).build(workspace)
     verified, ran = by_both(project)
     assert (verified.verdict, verified.code, ran.verdict, ran.code) == ("broken", 3, "unmeasured", 3)
-    assert (ran.err.count("is wrong"), project.lines()[-1]["killed"]) == (1, 1)
-    project.cli("gate").expect(3)
+    assert "could not tell for 2 mutants: test/new.test.js > is wrong fails without any mutant" in ran.err
+    assert project.cli("gate").code != 0
 
 
 @pytest.mark.parametrize("runner", ["vitest", "jest"])

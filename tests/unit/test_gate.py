@@ -18,8 +18,8 @@ def project(tmp_path):
     [
         ("Killed", 0, "the tests detect all 2 mutants."),
         ("Timeout", 0, "the tests detect all 2 mutants; 1 detected only by a timeout."),
-        ("Ignored", 0, "the tests detect all 1 mutant, beside 1 ignored, accepted or invalid."),
-        ("CompileError", 0, "the tests detect all 1 mutant, beside 1 ignored, accepted or invalid."),
+        ("Ignored", 0, "the tests detect the 1 mutant, beside 1 ignored, accepted or invalid."),
+        ("CompileError", 0, "the tests detect the 1 mutant, beside 1 ignored, accepted or invalid."),
         ("Survived", 1, "1 undetected mutant (1 survived, 0 not covered)."),
         ("NoCoverage", 1, "1 undetected mutant (0 survived, 1 not covered)."),
         ("Pending", 3, "1 file cannot be judged."),

@@ -2,6 +2,7 @@
 const { existsSync } = require('node:fs');
 const path = require('node:path');
 const { Leftovers } = require('../../runtime/leftovers.cjs');
+const { pageOf } = require('../../runtime/page.cjs');
 const { failOnUncaughtErrors, prepareGlobals, serve } = require('../../runtime/serve.cjs');
 const { Modules } = require('./modules.cjs');
 
@@ -54,6 +55,7 @@ class Circus {
     this.#numbers = new Map(tests.map((test, number) => [test, number]));
     if (!this.#isRepeat) this.#modes = tests.map(({ mode }) => mode);
     this.watch.collected(tests.map(nameOf));
+    if (tests.length === 0) this.watch.failed('Jest fails a test file that has no test.');
   }
 
   #ended(test, number) {
@@ -94,6 +96,7 @@ module.exports = async function serveJest(globalConfig, config, environment, run
   prepareGlobals(globals);
   const outer = new Leftovers(globalThis);
   failOnUncaughtErrors(true);
+  const page = pageOf(globals);
   const withoutPackages = new Leftovers(globals);
   const folder = process.cwd();
   let leftovers = withoutPackages;
@@ -106,6 +109,7 @@ module.exports = async function serveJest(globalConfig, config, environment, run
       runtime.enterTestCode?.(); // Jest 30 lets nothing load after the last test.
       const keepsPackages = file === testPath && modules.canKeepPackages;
       (keepsPackages ? leftovers : withoutPackages).undo();
+      page?.undo();
       if (!keepsPackages) leftovers = new Leftovers(globals);
       modules.forget(keepsPackages, leftovers);
       globals[Symbol.for('EVENT_HANDLERS')] &&= undefined;
@@ -126,7 +130,7 @@ module.exports = async function serveJest(globalConfig, config, environment, run
         .runAndTransformResultsToJestFormat({ config, globalConfig, testPath, setupAfterEnvPerfStats: {} });
     },
     loaded: () => modules.loaded(),
-    isSpent: () => false,
+    isSpent: () => Boolean(page?.isSpent),
   });
   outer.undo();
   return { numFailingTests: 0, numPassingTests: 0, numPendingTests: 0, numTodoTests: 0, testResults: [] };

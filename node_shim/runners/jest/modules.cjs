@@ -1,8 +1,8 @@
-// The modules of a Jest runtime. The project's are evaluated anew for each run.
-// Packages stay while the file is the same.
+// The modules of a Jest runtime. They are evaluated anew for each run, but for the packages that stay.
+// Those stay while the test file is the same.
 const { isInProject } = require('../../runtime/disk.cjs');
-
-const isPackage = (file) => /[/\\]node_modules[/\\]/.test(file);
+const { watchIfBuiltIn } = require('../../runtime/leftovers.cjs');
+const { Packages, packageNamed, packageOf } = require('../../runtime/packages.cjs');
 
 class Modules {
   #runtime;
@@ -11,6 +11,7 @@ class Modules {
   #internal;
   #mocks;
   #mockSettings;
+  #packages = new Packages();
   #hooksOfPackages = new Map();
   #recordedHooks = null;
   #packagesHoldMocks = false;
@@ -28,10 +29,13 @@ class Modules {
     this.#mockSettings = settings.map(([, map]) => ({ map, entries: [...map] }));
     const load = runtime.requireModuleOrMock.bind(runtime);
     runtime.requireModuleOrMock = (from, name) => {
-      if (isPackage(from)) return this.#requiredByPackage(load(from, name));
-      return name.startsWith('.') || this.#recordedHooks
-        ? load(from, name)
-        : this.#loadPackage(name, () => load(from, name), globals);
+      const [importer, wanted] = [packageOf(from), packageNamed(name)];
+      this.#packages.noteImport(importer, wanted);
+      if (this.#packages.stays(importer)) return this.#requiredByPackage(load(from, name));
+      watchIfBuiltIn(name);
+      return this.#packages.stays(wanted) && !this.#recordedHooks
+        ? this.#loadPackage(name, () => load(from, name), globals)
+        : load(from, name);
     };
   }
 
@@ -40,7 +44,7 @@ class Modules {
     return exports;
   }
 
-  /** A package runs only once, so the globals that it set must stay, and the hooks that it added be added again. */
+  /** A staying package runs only once, so its globals must stay too, and its hooks be added again. */
   #loadPackage(name, load, globals) {
     const known = this.#hooksOfPackages.get(name);
     if (known) {
@@ -70,12 +74,12 @@ class Modules {
 
   /** Whether the packages could stay for another run of the same file. */
   get canKeepPackages() {
-    return !this.#packagesHoldMocks;
+    return !this.#packagesHoldMocks && this.#packages.canRenewApart;
   }
 
   /** `leftovers` is where the globals of packages are to be kept from now on. */
   forget(keepsPackages, leftovers) {
-    const kept = keepsPackages ? [...this.#modules].filter(([file]) => isPackage(file)) : [];
+    const kept = keepsPackages ? [...this.#modules].filter(([file]) => this.#packages.stays(packageOf(file))) : [];
     this.#runtime.resetModules();
     for (const [file, module] of kept) this.#modules.set(file, module);
     for (const { map, entries } of this.#mockSettings) {
@@ -85,7 +89,7 @@ class Modules {
     // Loading circus again is the one way to give it a new state and new handlers in every version.
     for (const file of this.#internal.keys())
       if (/[/\\]jest-circus[/\\]build[/\\]/.test(file)) this.#internal.delete(file);
-    if (!keepsPackages) this.#hooksOfPackages.clear();
+    if (!keepsPackages) [this.#packages, this.#hooksOfPackages] = [new Packages(), new Map()];
     for (const known of this.#hooksOfPackages.values()) known.added = false;
     [this.#leftovers, this.#packagesHoldMocks] = [leftovers, false];
   }

@@ -1,6 +1,8 @@
 // Runs test files in a live Vitest test process, with Vitest's own loop and a runner that reports only to us.
 const { Leftovers } = require('../../runtime/leftovers.cjs');
+const { pageOf } = require('../../runtime/page.cjs');
 const { failOnUncaughtErrors, prepareGlobals, serve } = require('../../runtime/serve.cjs');
+const { Externals } = require('./externals.cjs');
 const { Modules, remember } = require('./modules.cjs');
 
 const withDescendants = (task) => [task, ...(task.tasks ?? []).flatMap(withDescendants)];
@@ -83,12 +85,13 @@ function makeRunner(Base, host) {
   return runner;
 }
 
-exports.serveVitest = ({ globals, host, Base, vi, startTests, getCurrentSuite }) => {
+exports.serveVitest = ({ globals, host, Base, vi, chai, startTests, getCurrentSuite }) => {
   prepareGlobals(globals);
   failOnUncaughtErrors(!process.env.STRYKER_AGENT_REPORTER_UNCAUGHT);
   remember(host.config.snapshotOptions.snapshotEnvironment, 'resolvePath');
-  const leftovers = new Leftovers(globals);
-  const modules = new Modules(host, leftovers, getCurrentSuite);
+  const page = pageOf(globals);
+  const leftovers = new Leftovers(globals, [chai.Assertion.prototype]);
+  const modules = new Modules(host, new Externals(globals !== globalThis), leftovers, getCurrentSuite);
   const runner = makeRunner(Base, host);
   const folder = process.cwd();
 
@@ -104,7 +107,8 @@ exports.serveVitest = ({ globals, host, Base, vi, startTests, getCurrentSuite })
       for (const undo of ['useRealTimers', 'unstubAllGlobals', 'unstubAllEnvs', 'restoreAllMocks', 'resetConfig'])
         vi[undo]();
       leftovers.undo();
-      modules.forgetProject();
+      page?.undo();
+      modules.forget();
       if (process.cwd() !== folder) process.chdir(folder);
     },
     run(filepath, watch) {
@@ -116,6 +120,6 @@ exports.serveVitest = ({ globals, host, Base, vi, startTests, getCurrentSuite })
       return runTests([], watch);
     },
     loaded: () => modules.loaded(),
-    isSpent: () => modules.holdsProjectCode(),
+    isSpent: () => Boolean(modules.isSpent || page?.isSpent),
   });
 };

@@ -1,7 +1,9 @@
-// The modules of a Vitest test process. The project's are evaluated anew for each run, and packages stay loaded.
+// The modules of a Vitest test process. They are evaluated anew for each run, but for the packages that stay.
+const { isBuiltin } = require('node:module');
 const { fileURLToPath } = require('node:url');
 const { isModuleNamespaceObject } = require('node:util').types;
 const { isInProject } = require('../../runtime/disk.cjs');
+const { watchIfBuiltIn } = require('../../runtime/leftovers.cjs');
 
 const IS_VITESTS_OWN = /\/(vitest|vite-node|@vitest)\/dist\/|vitest-virtual-\w+\/dist/;
 const asPath = (id) => (id.startsWith('file:') ? fileURLToPath(id) : id).replace(/\?.*/, '');
@@ -48,18 +50,22 @@ function withModuleRunner(moduleRunner) {
 
 class Modules {
   #runtime;
+  #externals;
   #hooksOfPackages = new Map();
   #ranNatively = [];
 
-  constructor(host, leftovers, getCurrentSuite) {
+  constructor(host, externals, leftovers, getCurrentSuite) {
+    this.#externals = externals;
     this.#runtime = host.moduleRunner ? withModuleRunner(host.moduleRunner) : withExecutor(host.__vitest_executor);
     const [loader, name] = this.#runtime.packageLoader;
     const load = loader[name].bind(loader);
     loader[name] = (id) => this.#loadPackage(id, load, leftovers, getCurrentSuite());
   }
 
-  /** A package runs only once, so the globals that it set must stay, and the hooks that it added be added again. */
+  /** A staying package runs only once, so its globals must stay too, and its hooks be added again. */
   async #loadPackage(id, load, leftovers, suite) {
+    watchIfBuiltIn(id);
+    if (isBuiltin(id)) return load(id);
     if (isInProject(asPath(id))) this.#ranNatively.push(asPath(id));
     if (this.#hooksOfPackages.has(id)) {
       for (const hook of this.#hooksOfPackages.get(id)) suite.on(...hook);
@@ -73,10 +79,12 @@ class Modules {
       on(...hook);
     };
     try {
-      const loaded = await load(id);
-      keepGlobals();
-      this.#hooksOfPackages.set(id, hooks);
-      return loaded;
+      const { exports, lasts } = await this.#externals.load(id, () => load(id));
+      if (lasts) {
+        keepGlobals();
+        this.#hooksOfPackages.set(id, hooks);
+      }
+      return exports;
     } finally {
       suite.on = on;
     }
@@ -86,7 +94,8 @@ class Modules {
     return Object.keys(require.cache).filter(isInProject);
   }
 
-  forgetProject() {
+  forget() {
+    this.#externals.renew();
     this.#runtime.mocker.reset();
     for (const id of this.#runtime.evaluated()) if (!IS_VITESTS_OWN.test(id)) this.#runtime.forget(id);
     for (const file of this.#required()) delete require.cache[file];
@@ -97,8 +106,9 @@ class Modules {
   }
 
   /** Node cannot forget an ES module that it has loaded itself. */
-  holdsProjectCode() {
+  get isSpent() {
     return (
+      this.#externals.isSpent ||
       this.#ranNatively.length > 0 ||
       this.#required().some((file) => isModuleNamespaceObject(require.cache[file].exports))
     );

@@ -39,19 +39,20 @@ class Suite:
     controls: Counter[int] = field(default_factory=Counter)  # How often each test has passed as a control.
     warm_failures: int = 0  # How often a control failed only for want of a new process.
     recovered: Sequence[Failure] = ()  # They failed in the first dry run only.
-    _failed_alone: Sequence[Failure] = ()
+    _failed_first: Sequence[Failure] = ()
+    _failed_alone: bool = False  # Otherwise an earlier run in its process may be to blame.
 
     def note_first_failure(self, run: TestRun) -> None:
         self.suspects.update(failure.test for failure in run.failures)
-        if run.was_first:  # Otherwise an earlier run in its process may be to blame.
-            self._failed_alone = [failure for failure in run.failures if failure.test != OUTSIDE_TESTS]
+        self._failed_first = [failure for failure in run.failures if failure.test != OUTSIDE_TESTS]
+        self._failed_alone = run.was_first
 
     def learn(self, run: TestRun) -> None:
         passed_now = {test for test, seen in enumerate(run.tests) if seen.ms is not None} - {
             f.test for f in run.failures
         }
-        self.recovered = [failure for failure in self._failed_alone if failure.test in passed_now]
-        if not run.traces.shares:  # Otherwise a file that ran beside it may be to blame.
+        self.recovered = [failure for failure in self._failed_first if failure.test in passed_now]
+        if self._failed_alone and not run.traces.shares:  # A file that ran beside it may be to blame too.
             self.flaky += self.recovered
         self.seen, self.failures, self.loaded = run.tests, run.failures, run.loaded
         self.tests = numbered_tests(self.file, ((test.name, None) for test in run.tests))
@@ -94,7 +95,7 @@ class Suite:
         return Limits(
             self.ticks * _LOOP_FACTOR + _LOOP_ALLOWANCE,
             grace_ms,
-            config.timeout_ms,
+            config.timeout_ms / _LONG_GRACE_SHARE,
             grace_ms + slowest_ms * config.timeout_factor,
         )
 

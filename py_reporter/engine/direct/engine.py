@@ -99,7 +99,7 @@ class _Stages:
                     yield self._tested_file(item)
                 elif isinstance(item, Undecided):
                     yield item
-                elif item.needs_patch or (not item.detections and self._failing_near(item, plan.known)):
+                elif item.needs_patch or self._failing_near(item, plan.known):
                     held.append(item)
                 else:
                     yield result_of(item, plan.reaching(item), plan.is_ignored_as_static(item))
@@ -188,12 +188,12 @@ class _Stages:
         yield from (self._tested_file(suite) for suite in unloadable if suite.is_usable)
         for case in dict.fromkeys(held):
             try:
-                stage.test(case, self._for_patch(case, plan, unloadable))
+                stage.test(case, [] if case.detections else self._for_patch(case, plan, unloadable))
             except CannotTellError as error:
                 yield Undecided(case.mutant, str(error), final=True)
                 continue
             suite = next((suite for suite in near[case] if suite in broken), None)
-            if suite and not case.detections:
+            if suite:
                 message = self.paths.cleaned(broken[suite].message)
                 yield Undecided(case.mutant, message, suite.test_id(broken[suite]), final=True)
             else:

@@ -36,6 +36,7 @@ class Limits(Message):
     grace_ms: float  # and then so much more time if the mutant is in the loop,
     long_grace_ms: float  # or so much if it is not.
     idle_ms: float  # Or so long with nothing left that could wake the test.
+    sees_all_work: bool = False  # Whether to make sure of that, which is slow.
 
 
 class Failure(Message):
@@ -101,7 +102,8 @@ class TestRun(Message):
     first_hit: int | None = None  # The test in which the mutant first ran.
     ticks: int = 0
     looped: bool = False
-    spent: bool = False  # The process holds project code that it cannot forget.
+    seemed_idle: bool = False  # A test was ended on the guess that nothing could wake it.
+    spent: bool = False  # The process holds something that it cannot forget.
     has_work_left: bool = False  # Timers or connections of this run may still act.
     heap: int = 0
     # Python fills in the rest.

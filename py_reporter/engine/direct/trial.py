@@ -53,6 +53,7 @@ class Trial:
         self._config = config
         self._say = say
         self._usual_seconds = suite.seconds
+        self._limits = suite.limits(config)
         self._discounted: list[Failure] = []  # They failed with this mutant, but not every time.
         self.needed_new_process = False  # A warm process hid the mutant, so the dry runs may have missed it too.
 
@@ -78,8 +79,12 @@ class Trial:
         return Request(bail=not self._config.disable_bail, left_out=left_out, **settings)
 
     def _mutated(self, isolation: Isolation) -> TestRun:
-        request = self._request(mutant=self._runs.site, limits=self._suite.limits(self._config))
-        return self._runs.run(request, isolation, time_limit(self._config, self._usual_seconds))
+        request = self._request(mutant=self._runs.site, limits=self._limits)
+        run = self._runs.run(request, isolation, time_limit(self._config, self._usual_seconds))
+        if run.seemed_idle:
+            self._limits = replace(self._limits, sees_all_work=True)
+            return self._mutated(isolation)
+        return run
 
     def _ran_as_in_the_dry_run(self, run: TestRun) -> bool:
         """Up to the mutant the two runs are the same, unless the process kept something from an earlier one."""
@@ -106,7 +111,7 @@ class Trial:
         if not self._ran_as_in_the_dry_run(first) or first.traces.written:
             return False
         rounds = self._rounds(tests, _ROUNDS_FOR_THE_QUICK)
-        limits = suite.limits(self._config)
+        limits = self._limits
         if first.looped:  # The loop has had its time to end, so it need only be seen to run away again.
             limits = replace(limits, ticks=limits.ticks // _REPEAT_SHARE, grace_ms=0, long_grace_ms=0)
         seconds = time_limit(self._config, self._usual_seconds) * rounds + first.seconds

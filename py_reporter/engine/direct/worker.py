@@ -87,6 +87,7 @@ class Worker:
         self._runs = 0
         self._runs_in_process = 0
         self._first_heap = 0
+        self._is_spent = False  # Its test process can still repeat tests, but not start a file afresh.
         self._is_patched = False
         self._mutant_may_act = False
         self.last_file: TestFile | None = None
@@ -152,7 +153,7 @@ class Worker:
         # A dry run is not guarded, so nothing that a mutant started may still be going on.
         if (isolation is Isolation.NEW_RUNNER and self._runs) or (request.record and self._mutant_may_act):
             self.end_runner()
-        elif self._tests and (isolation > Isolation.WARM or file.group != self._group):
+        elif self._tests and (isolation > Isolation.WARM or self._is_spent or file.group != self._group):
             self._end_test_process()
         set_up = self.set_up()
         tests = self._tests or self._start_test_process(file)
@@ -209,8 +210,7 @@ class Worker:
         # After a redirect the runner may remember as missing what is only hidden.
         if result.heap > self._first_heap + _HEAP_GROWTH_BYTES or result.traces.redirected:
             self.end_runner()
-        elif result.spent or self._runs_in_process >= _RUNS_PER_PROCESS:
-            self._end_test_process()
+        self._is_spent = result.spent or self._runs_in_process >= _RUNS_PER_PROCESS
 
     def _start_test_process(self, file: TestFile) -> Channel:
         host = self._host

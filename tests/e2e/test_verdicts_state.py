@@ -1,0 +1,155 @@
+"""State that outlives a module: in packages, in Node itself and in the DOM. No run may meet what another left there."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.e2e.test_verdicts import FS, TEST_FILE, small, vitest_config, with_own_modules
+
+OTHER_MUTATORS = [
+    *("ArrayDeclaration", "ArrowFunction", "BooleanLiteral", "CallExpression"),
+    *("EqualityOperator", "ObjectLiteral", "StringLiteral"),
+]
+REGISTRY = """\
+const names = new Set();
+const has = (name) => names.has(name);
+function add(name) {
+  if (has(name)) throw new Error('added twice');
+  names.add(name);
+}
+"""
+PACKAGES = {
+    "node_modules/@w/old/package.json": {"name": "@w/old"},
+    "node_modules/@w/old/index.js": "module.exports = require('./registry.js');",
+    "node_modules/@w/old/registry.js": REGISTRY + "module.exports = { add, has };",
+    "node_modules/@w/new/package.json": {"name": "@w/new", "type": "module", "main": "index.js"},
+    "node_modules/@w/new/index.js": "export * as default from './registry.js';",
+    "node_modules/@w/new/registry.js": REGISTRY + "export { add, has };",
+}
+
+
+def statuses(project):
+    """Of a whole run, by line and replacement."""
+    done = project.cli("run")
+    assert "Stryker" not in done.err and "flaky" not in done.err, done.err
+    [file] = json.loads(project.read("reports/mutation/mutation.json"))["files"].values()
+    tested = [each for each in file["mutants"] if each["status"] != "Ignored"]
+    return {(each["location"]["start"]["line"], each["replacement"]): each["status"] for each in tested}
+
+
+def with_source(workspace, runner, source, tests, kept=()):
+    excluded = [name for name in OTHER_MUTATORS if name not in kept]
+    project = small(workspace, runner, mutator={"excludedMutations": excluded})
+    return project.write({"src/total.js": source, TEST_FILE: "import * as source from '../src/total.js';\n" + tests})
+
+
+def on_toolchain(project, toolchain):
+    (project.root / "node_modules").unlink()
+    return with_own_modules(project.use(toolchain))
+
+
+@pytest.mark.parametrize(
+    ("runner", "toolchain", "package"),
+    [
+        ("vitest", "stryker9", "old"),
+        ("vitest", "stryker9-vitest5", "old"),
+        ("vitest", "stryker9-vitest5", "new"),
+        ("jest", "stryker9", "old"),
+    ],
+)
+def test_a_package_remembers_nothing_of_an_earlier_run(workspace, runner, toolchain, package):
+    source = f"""import registry from '@w/{package}';
+if (!registry.has('model')) registry.add('model');
+export function plugIn() {{ registry.add('plugin'); }}
+"""
+    tests = f"""import registry from '@w/{package}';
+test('has its model', () => expect(registry.has('model')).toBe(true));
+test('plugs in', () => {{ source.plugIn(); expect(registry.has('plugin')).toBe(true); }});
+"""
+    project = on_toolchain(with_source(workspace, runner, source, tests), toolchain).write(PACKAGES)
+    assert statuses(project) == {(2, "true"): "Survived", (2, "false"): "Killed", (3, "{}"): "Killed"}
+
+
+def setting(statements_and_checks):
+    """A function for each statement, and a test that its check holds afterwards."""
+    pairs = list(enumerate(statements_and_checks.items()))
+    source = "".join(f"export function set{number}() {{ {statement}; }}\n" for number, (statement, _) in pairs)
+    tests = "".join(
+        f"test('sets {number}', () => {{ source.set{number}(); expect({check}).toBeTruthy(); }});\n"
+        for number, (_, check) in pairs
+    )
+    return source, tests, {(number + 1, "{}"): "Killed" for number, _ in pairs}
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_node_and_the_runner_remember_nothing_of_an_earlier_run(workspace, runner):
+    source, tests, expected = setting(
+        {
+            "process.exitCode = 0": "process.exitCode === 0",
+            "process.argv.push('--loud')": "process.argv.includes('--loud')",
+            "events.defaultMaxListeners = 77": "events.defaultMaxListeners === 77",
+            "http.globalAgent.maxSockets = 3": "http.globalAgent.maxSockets === 3",
+            "http.get = null": "http.get === null",
+            "expect.extend({ toBeOdd: Boolean })": "(() => { try { return expect(1).toBeOdd; } catch {} })()",
+        }
+    )
+    imports = "import events from 'node:events';\nimport http from 'node:http';\n"
+    assert statuses(with_source(workspace, runner, source + imports, imports + tests)) == expected
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        {
+            "document.title = 'Shop'": "document.title",
+            "document.cookie = 'cart=1'": "document.cookie",
+            "document.documentElement.classList.add('dark')": "document.documentElement.className",
+            "document.isShop = true": "document.isShop",
+            "addEventListener('buy', (event) => event.preventDefault())": (
+                "!dispatchEvent(new Event('buy', { cancelable: true }))"
+            ),
+        },
+        {"customElements.define('x-cart', class extends HTMLElement {})": "customElements.get('x-cart')"},
+    ],
+    ids=["put back", "new process"],
+)
+def test_the_page_remembers_nothing_of_an_earlier_run(workspace, statements):
+    source, tests, expected = setting(statements)
+    project = on_toolchain(with_source(workspace, "vitest", source, tests), "stryker9-vitest4")
+    assert statuses(project.write(vitest_config(environment="jsdom"))) == expected
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_a_test_that_waits_for_work_which_node_hides_is_not_ended_as_idle(workspace, runner):
+    source = """const isQuick = true;
+export const pause = () => new Promise((done) => { AbortSignal.timeout(isQuick ? 1 : 700).onabort = done; });
+"""
+    project = with_source(workspace, runner, source, "test('ends', source.pause, 1500);\n", kept=["BooleanLiteral"])
+    assert statuses(project) == {(1, "false"): "Survived", (2, "{}"): "Killed"}
+
+
+def test_a_thread_with_variables_of_its_own_is_reached_and_guarded(workspace):
+    source = "export const inside = (folder) => [folder, 'dist'].join(SLASH);\nconst SLASH = String.fromCharCode(47);\n"
+    project = with_source(workspace, "vitest", source, "", kept=["StringLiteral"])
+    folder = Path(project.env["OUTSIDE"])
+    (folder / "precious.txt").write_text("mine")
+    thread = FS + "import { inside } from './src/total.js';\n"
+    thread += "fs.rmSync(inside(process.env.FOLDER), { recursive: true });\n"
+    test = f"""import {{ once }} from 'node:events';
+import {{ Worker }} from 'node:worker_threads';
+test('cleans', async () => {{
+  const FOLDER = {json.dumps(str(folder))};
+  fs.mkdirSync(FOLDER + '/dist');
+  await once(new Worker('./thread.mjs', {{ env: {{ FOLDER }} }}), 'exit');
+  expect(fs.readdirSync(FOLDER)).toEqual(['precious.txt']);
+}});
+"""
+    project.write({"thread.mjs": thread, TEST_FILE: FS + test})
+    assert (statuses(project), (folder / "precious.txt").read_text()) == ({(1, '""'): "Killed"}, "mine")
+
+
+def test_jest_fails_a_file_whose_tests_a_mutant_takes_away(workspace):
+    tests = "for (const size of source.SIZES) test('has ' + size, () => {});\n"
+    project = with_source(workspace, "jest", "export const SIZES = [1, 2];\n", tests, kept=["ArrayDeclaration"])
+    assert statuses(project) == {(1, "[]"): "Killed"}
