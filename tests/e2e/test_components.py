@@ -66,3 +66,22 @@ def test_mutants_in_scripts_macros_and_templates_get_their_true_status(workspace
         ('""', "Killed"),
         ('""', "NoCoverage"),
     ]
+
+
+DEFAULTS = """\
+<template><p>{{ label(isOpen) }}</p></template>
+<script setup lang="ts">
+withDefaults(defineProps<{ isOpen?: boolean; label?: Function }>(), { isOpen: true, label: (open) => open });
+</script>
+"""
+
+
+def test_only_the_object_of_a_components_defaults_needs_its_patch(workspace):
+    tests = TESTS.split("\n\n")[0].replace("import Svelte from '../src/Count.svelte';\n", "")
+    tests += "\ntest('vue', async () => expect(await renderToString(createSSRApp(Vue))).toBe('<p>true</p>'));\n"
+    config = {"testRunner": "vitest", "concurrency": 1}
+    files = {"vitest.config.js": CONFIG, "src/Count.vue": DEFAULTS, "test/count.test.js": tests}
+    project = workspace.use("stryker9-vitest4")
+    project.write({"package.json": {"type": "module"}, "stryker.config.json": config} | files).cli("run").expect(0)
+    log = project.read("reports/mutation/.stryker-agent-reporter/run.log")
+    assert (project.lines()[-1]["killed"], log.count("with its patch, after")) == (3, 1)

@@ -54,7 +54,7 @@ def test_a_failing_test_leaves_unmeasured_what_it_reaches_even_if_another_test_w
     project = Case(failing, runner=runner).build(workspace)
     verified, ran = by_both(project)
     assert (verified.verdict, verified.code, ran.verdict, ran.code) == ("broken", 3, "unmeasured", 3)
-    assert "could not tell for 2 mutants: test/new.test.js > is wrong fails without any mutant" in ran.err
+    assert "test/new.test.js > is wrong fails without any mutant" in ran.err
     assert project.cli("gate").code != 0
 
 

@@ -16,7 +16,7 @@ function internals() {
   const inVitest = (file) => fileURLToPath(new URL(`dist/${file}`, pathToFileURL(manifest)));
   return {
     vitest: inVitest('index.js'),
-    runners: inVitest(major === 3 ? 'runners.js' : 'index.js'),
+    runners: inVitest(major === 3 || version.startsWith('4.0.') ? 'runners.js' : 'index.js'),
     tasks: major >= 5 ? inVitest('browser.js') : createRequire(manifest).resolve('@vitest/runner'),
   };
 }

@@ -46,7 +46,8 @@ _NAME_FIELDS = {
 }
 _AROUND_A_VALUE = ("parenthesized_expression", "as_expression", "satisfies_expression")
 # Compilers read the arguments of these, and would misread a switch.
-_MACRO = re.compile(r"define(?:Props|Emits|Model|Options|Slots|Page\w*)|withDefaults")
+_MACRO = re.compile(r"define(?:Props|Emits|Model|Options|Slots|Page\w*)")
+_DEFAULTS_MACRO = "withDefaults"  # It reads the names in its object, but leaves their values alone.
 _TYPE_ARGUMENTS_END = re.compile(r"(?<!=)>\s*\Z")
 _CONTINUATION = re.compile(r"\s*(?:\?\.|[.(\[`!])")
 # A declaration is hoisted, so it can stand last. It spares each call the look-up of a global, which is slow in Jest.
@@ -238,8 +239,16 @@ class _Placer:
             return False
         if holder.type.endswith("assignment_expression") and code == holder.child_by_field_name("left"):
             return False
-        calls = (o for o in with_ancestors(code) if o.type == "call_expression") if self._is_markup else ()
-        return not any(_MACRO.fullmatch(self._syntax.field(call, "function")) for call in calls)
+        return not (self._is_markup and self._is_read_by_macro(code))
+
+    def _is_read_by_macro(self, code: Node) -> bool:
+        is_in_value = False
+        for outer in with_ancestors(code):
+            is_in_value |= outer.type == "pair"
+            function = self._syntax.field(outer, "function") if outer.type == "call_expression" else ""
+            if _MACRO.fullmatch(function) or (function == _DEFAULTS_MACRO and not is_in_value):
+                return True
+        return False
 
     def _whole_chain(self, code: Node) -> Node:
         """Parentheses inside a chain of accesses would end an optional chain, change `this`, or untag a template."""

@@ -114,7 +114,6 @@ class Conversion:
         self._name = name
         self._producer = identify(saved)
         self._reader = ResultReader(saved.test_files or {}, paths, self._producer)
-        self._reader.trim_coverage_of_kills()
         self._context = LineContext(TestIndex(self._reader.tested_files), argument, self._producer.can_be_verified)
         self._files = {paths.relative(file): raw for file, raw in saved.files.items()}
         if len(self._files) < len(saved.files):

@@ -18,7 +18,7 @@ from py_reporter.source.text import Source, utf16_order
 # Infection writes a list with gaps as an object.
 _ID_LIST = msgspec.json.Decoder(list[ReportedTestId] | dict[str, ReportedTestId] | None)
 _STATUS_BY_SPELLING = {status.value: status for status in Status if status.counter}
-_KILLED, _SURVIVED = Status.KILLED, Status.SURVIVED
+_SURVIVED = Status.SURVIVED
 R = TypeVar("R", bound=ReportedMutant)
 
 
@@ -84,7 +84,6 @@ class ResultReader:
         self._paths = paths
         self._counts_completed_tests = producer.counts_completed_tests
         self._tests: dict[ReportedTestId, TestId] = {}
-        self._without_kills: set[ReportedTestId] | None = None
         self.tested_files = []
         for file, reported in {paths.relative(name): each for name, each in test_files.items()}.items():
             tests = numbered_tests(
@@ -96,24 +95,11 @@ class ResultReader:
     def results(self, mutants: Sequence[Mutant], reported: Sequence[ReportedMutant]) -> list[MutantResult]:
         # The lists are most of a report's bytes. Neighbours share them, so each is decoded once.
         lists = [bytes(each.covered_by) for each in reported]
-        with_lines = {raw for raw, each in zip(lists, reported, strict=True) if each.status != _KILLED}
-        covering = {raw: self._covered_by(raw, raw in with_lines) for raw in set(lists)}
+        covering = {raw: self._covered_by(raw) for raw in set(lists)}
         return list(map(self._result, mutants, reported, map(covering.__getitem__, lists)))
 
-    def trim_coverage_of_kills(self) -> None:
-        """From now on a killed mutant is covered only by tests that have killed nothing yet.
-
-        agent.jsonl needs no more of it, and the rest would take a tenth of a conversion.
-        """
-        self._without_kills = set(self._tests)
-
-    def _covered_by(self, raw: bytes, in_full: bool) -> frozenset[TestId] | None:
-        if not raw:
-            return None
-        ids = _as_list(_ID_LIST.decode(raw))
-        if not in_full and self._without_kills is not None:
-            ids = list(self._without_kills.intersection(ids))
-        return frozenset(filter(None, map(self._tests.get, ids)))
+    def _covered_by(self, raw: bytes) -> frozenset[TestId] | None:
+        return frozenset(filter(None, map(self._tests.get, _as_list(_ID_LIST.decode(raw))))) if raw else None
 
     def _result(self, mutant: Mutant, reported: ReportedMutant, covering: frozenset[TestId] | None) -> MutantResult:
         status = _STATUS_BY_SPELLING.get(reported.status) or Status.UNKNOWN
@@ -123,10 +109,5 @@ class ResultReader:
         reason = reported.status_reason
         if reason and status.kind in (Invalid.kind, Unknown.kind):
             reason = self._paths.cleaned(reason)
-        killers: tuple[TestId, ...] = ()
-        if reported.killed_by:
-            ids = _as_list(reported.killed_by)
-            killers = tuple(filter(None, map(self._tests.get, ids)))
-            if self._without_kills:
-                self._without_kills.difference_update(ids)
+        killers = tuple(filter(None, map(self._tests.get, _as_list(reported.killed_by)))) if reported.killed_by else ()
         return MutantResult(mutant, status, covering, killers, reported.static, reason)
