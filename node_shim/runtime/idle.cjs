@@ -6,6 +6,7 @@ const { wrap } = require('./wrap.cjs');
 const { clearInterval, clearTimeout, setInterval } = timers;
 const activeResources = process.getActiveResourcesInfo.bind(process);
 const IS_RUNNERS_LIMIT = /rejectTimeoutError|makeTimeoutError|_makeTimeoutMessage/;
+const IS_VITESTS_PROGRESS = /\bcall\.(bind|apply)\(this\b/; // The timer that throttles its updates.
 const LOOKS = 5;
 let known = [];
 let sweepAt = 0;
@@ -32,8 +33,9 @@ exports.watchTimers = () => {
 
 const countOthers = () => activeResources().filter((kind) => kind !== 'Timeout').length;
 exports.countOthers = countOthers;
+const isRunnersOwn = ({ _onTimeout }) => IS_RUNNERS_LIMIT.test(_onTimeout) || IS_VITESTS_PROGRESS.test(_onTimeout);
 exports.hasWorkLeft = (usualOthers) =>
-  countOthers() > usualOthers || pending().some((timer) => timer.hasRef() && !IS_RUNNERS_LIMIT.test(timer._onTimeout));
+  countOthers() > usualOthers || pending().some((timer) => timer.hasRef() && !isRunnersOwn(timer));
 
 /** The runner's time limit, if nothing else can happen before it. */
 function lonelyLimit(usualOthers) {

@@ -65,6 +65,7 @@ def time_from_nothing(project: Path, tool, saved: Path):
     shutil.rmtree(project / "reports", ignore_errors=True)
     with tempfile.TemporaryDirectory() as empty:
         elapsed = seconds(COMMANDS[tool], project, environment(TMPDIR=empty), EXIT_CODES)
+    assert (project / SAVED).exists(), f"{tool} wrote no report in {project}. Run it there to see why."
     shutil.copy(project / SAVED, saved)
     return elapsed
 

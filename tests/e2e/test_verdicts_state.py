@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.test_verdicts import FS, TEST_FILE, small, vitest_config, with_own_modules
+from tests.e2e.test_verdicts import FS, IMPORT, TEST_FILE, WEAK, seed, small, vitest_config, with_own_modules
 
 OTHER_MUTATORS = [
     *("ArrayDeclaration", "ArrowFunction", "BooleanLiteral", "CallExpression"),
@@ -153,3 +153,10 @@ def test_jest_fails_a_file_whose_tests_a_mutant_takes_away(workspace):
     tests = "for (const size of source.SIZES) test('has ' + size, () => {});\n"
     project = with_source(workspace, "jest", "export const SIZES = [1, 2];\n", tests, kept=["ArrayDeclaration"])
     assert statuses(project) == {(1, "[]"): "Killed"}
+
+
+@pytest.mark.parametrize("toolchain", ["stryker9", "stryker9-vitest4", "stryker9-vitest5"])
+def test_the_runners_own_timers_do_not_cost_a_new_runner(workspace, toolchain):
+    project = on_toolchain(small(workspace), toolchain).write({"test/other.test.js": IMPORT + WEAK})
+    seed(project).cli("verify").expect(1)
+    assert project.read("reports/mutation/.stryker-agent-reporter/verify.log").count("started vitest") == 1

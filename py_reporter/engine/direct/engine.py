@@ -117,8 +117,12 @@ class _Stages:
         )
 
     def _transform_cache(self) -> Path:
-        """A folder that outlives the copy for as long as nothing but the content of test files changes."""
-        state = [(path, None if looks_like_test(path) else stamp) for path, stamp in sorted(self._box.stamps.items())]
+        """A folder that outlives the copy. Jest knows by itself when an entry is out of date.
+
+        Vitest misses what a plugin reads, so its folder lasts only while nothing but the content of test files changes.
+        """
+        stamps = sorted(self._box.stamps.items()) if self._config.test_runner == "vitest" else []
+        state = [(path, None if looks_like_test(path) else stamp) for path, stamp in stamps]
         caches = self._box.scratch.with_suffix(".cache")
         cache = caches / short_hash(repr(state).encode(errors="replace"))
         if not cache.exists():

@@ -14,6 +14,7 @@ from py_reporter.project.config import Config
 # The best files for a mutant are tried one by one. One that gets past these is likely to need them all, in any order.
 _TRIES_IN_ORDER = 2
 MUTANTS_FOR_ONE_WORKER = 10
+_SECONDS_FOR_ONE_WORKER = 1
 
 
 @dataclass(eq=False)
@@ -87,9 +88,12 @@ class Plan:
         """A few mutants usually die by their likeliest test file, sooner than a second worker could start."""
         if self._runs_all_tests or len(self.cases) > MUTANTS_FOR_ONE_WORKER:
             return True
-        return (
-            any(case.tried for case in self._open) + len(self.known) > 1 and len(self._dry_runs) + len(self._queues) > 2
+        known = {suite.file for suite in self.known}
+        is_past_the_likely = any(
+            known.issuperset(case.likely) and not case.is_busy and not self._candidates(case) for case in self._open
         )
+        are_slow = sum(suite.seconds for suite in self.known) > _SECONDS_FOR_ONE_WORKER
+        return (is_past_the_likely or are_slow) and len(self._dry_runs) + len(self._queues) > 2
 
     def next_job(self, last_file: TestFile | None) -> Job | None:
         """None if there is nothing to start right now. A worker is best kept on its last file."""
