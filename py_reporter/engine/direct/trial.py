@@ -21,6 +21,7 @@ _QUICK_MS = 10
 _WARM_FAILURES_ALLOWED = 3
 _ATTEMPTS = 8
 _REPEAT_SHARE = 10
+_IDLE_SHARE = 5
 
 
 class Runs(Protocol):
@@ -53,7 +54,9 @@ class Trial:
         self._config = config
         self._say = say
         self._usual_seconds = suite.seconds
-        self._limits = suite.limits(config)
+        limits = suite.limits(config)
+        self._sure_limits = replace(limits, sees_all_work=True)
+        self._limits = replace(limits, idle_ms=limits.idle_ms / _IDLE_SHARE)  # A wrong guess costs only a run.
         self._discounted: list[Failure] = []  # They failed with this mutant, but not every time.
         self.needed_new_process = False  # A warm process hid the mutant, so the dry runs may have missed it too.
 
@@ -82,7 +85,7 @@ class Trial:
         request = self._request(mutant=self._runs.site, limits=self._limits)
         run = self._runs.run(request, isolation, time_limit(self._config, self._usual_seconds))
         if run.seemed_idle:
-            self._limits = replace(self._limits, sees_all_work=True)
+            self._limits = self._sure_limits
             return self._mutated(isolation)
         return run
 
@@ -111,7 +114,7 @@ class Trial:
         if not self._ran_as_in_the_dry_run(first) or first.traces.written:
             return False
         rounds = self._rounds(tests, _ROUNDS_FOR_THE_QUICK)
-        limits = self._limits
+        limits = replace(self._limits, idle_ms=self._sure_limits.idle_ms / _IDLE_SHARE)
         if first.looped:  # The loop has had its time to end, so it need only be seen to run away again.
             limits = replace(limits, ticks=limits.ticks // _REPEAT_SHARE, grace_ms=0, long_grace_ms=0)
         seconds = time_limit(self._config, self._usual_seconds) * rounds + first.seconds
