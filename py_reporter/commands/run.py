@@ -132,7 +132,9 @@ def _explained(undecided: Undecided) -> str:
 
 def _verdict(request: RunRequest, start: _Start, selection: Selection, recorder: Recorder) -> Verdict:
     if recorder.report is None:
-        raise NotMeasuredError("\n".join(dict.fromkeys(map(_explained, recorder.undecided.values()))))
+        reasons = "\n".join(dict.fromkeys(map(_explained, recorder.undecided.values())))
+        is_broken = any(each.broken_test for each in recorder.undecided.values())
+        raise NotMeasuredError(f"nothing was measured. Mend this, then run again:\n{reasons}" if is_broken else reasons)
     criteria = Criteria(start.history.changes, start.history.baseline, baseline_name=str(request.baseline))
     # What --since selects, the gate selects too; and what --stale leaves is still valid.
     if request.picks_mutants:

@@ -39,7 +39,7 @@ class Session:
                 for finding in itertools.chain(selection.ignored, findings):
                     recorder.record(finding)
         finally:
-            self.log.note(f"{len(recorder.results)} of {counted(len(selection.mutants), 'mutant')} have a result")
+            self.log.note(f"{len(recorder.results)} of {counted(len(selection.mutants), 'mutant')} decided")
         if recorder.report and destination.report.resolve() == self.project.config.report.resolve():
             try:
                 with self.log.timed("the project's reporters"):

@@ -111,7 +111,7 @@ def test_a_checkout_with_crlf_is_neither_stale_nor_changed(workspace):
     with_new_line(on_main(workspace), "Killed")
     for file in (FILE, "test/a.test.js"):
         workspace.write({file: workspace.read(file).replace("\n", "\r\n")})
-    assert "all 1 mutant on the changed lines" in workspace.cli(*SINCE).expect(0).err
+    assert "the 1 mutant on the changed lines" in workspace.cli(*SINCE).expect(0).err
 
 
 def test_a_shallow_clone_says_how_to_fetch_more(workspace, tmp_path):

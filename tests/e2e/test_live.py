@@ -99,9 +99,9 @@ def test_failed_runs_neither_look_finished_nor_destroy_results(shop):
     assert "tells large from small" in shop.cli("run", "--engine", "stryker").expect(3).err
     assert (shop.read(PREVIOUS), (shop.root / REPORT).exists()) == (finished, False)
     assert "the last run has not finished" in shop.cli("gate").expect(3).err
-    # The direct engine decides what the one good test can, and keeps the other results as stale.
+    # Nor does the direct engine measure what a failing test file reaches.
     assert "tells large from small" in shop.cli("run").expect(3).err
-    assert (shop.lines()[-1]["killed"], len(shop.lines("scope")[0]["stale"])) == (6, 7)
+    assert (shop.read(PREVIOUS), (shop.root / REPORT).exists()) == (finished, False)
     shop.cli("gate").expect(3)
 
 
