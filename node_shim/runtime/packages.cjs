@@ -48,4 +48,4 @@ class Packages {
   }
 }
 
-module.exports = { Packages, packageNamed, packageOf };
+module.exports = { Packages, isListed, packageNamed, packageOf };

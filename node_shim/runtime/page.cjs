@@ -1,5 +1,5 @@
 // Undoes what one run leaves in a DOM. The head and the body themselves stay, since packages hold on to them.
-const { Packages, packageOf } = require('./packages.cjs');
+const { isListed, packageOf } = require('./packages.cjs');
 const { wrap } = require('./wrap.cjs');
 
 const attributesOf = (element) => element.getAttributeNames().map((name) => [name, element.getAttribute(name)]);
@@ -31,7 +31,7 @@ class Page {
     wrap(target, 'addEventListener', (original) => (...args) => {
       // A package that stays loaded adds its listeners only once.
       const caller = String(new Error().stack).split('\n')[2];
-      if (!new Packages().stays(packageOf(caller))) this.#listeners.push([target, args]);
+      if (!isListed(packageOf(caller))) this.#listeners.push([target, args]);
       return original.apply(target, args);
     });
   }

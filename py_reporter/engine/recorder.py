@@ -120,8 +120,9 @@ class Recorder:
         return self._index
 
     def _store(self, result: MutantResult) -> StoredResult:
-        file, context = result.mutant.id.file, LineContext(self._tests(), self._argument)
+        file, tests = result.mutant.id.file, self._tests()
         if file not in self._builders:
+            context = LineContext(tests, self._argument)
             self._builders[file] = LineBuilder(self._selection.files[file].file, context)
         return self._builders[file].store(result)
 

@@ -56,7 +56,8 @@ class StrykerReport:
 
     def document(self) -> dict[str, Any]:
         config, version = self._project.config, self._report.run.stryker_version
-        options = {name: value for name in _RUN_OPTIONS if (value := config.options()[name]) is not None}
+        all_options = config.options()
+        options = {name: all_options[name] for name in _RUN_OPTIONS if all_options[name] is not None}
         options |= {"incremental": False} | ({"configFile": name} if (name := self._project.named_config) else {})
         return {
             "schemaVersion": "1.0",

@@ -52,7 +52,7 @@ class Modules {
   #runtime;
   #externals;
   #hooksOfPackages = new Map();
-  #ranNatively = [];
+  #ranProjectCodeNatively = false;
 
   constructor(host, externals, leftovers, getCurrentSuite) {
     this.#externals = externals;
@@ -66,7 +66,7 @@ class Modules {
   async #loadPackage(id, load, leftovers, suite) {
     watchIfBuiltIn(id);
     if (isBuiltin(id)) return load(id);
-    if (isInProject(asPath(id))) this.#ranNatively.push(asPath(id));
+    this.#ranProjectCodeNatively ||= isInProject(asPath(id));
     if (this.#hooksOfPackages.has(id)) {
       for (const hook of this.#hooksOfPackages.get(id)) suite.on(...hook);
       return load(id);
@@ -109,7 +109,7 @@ class Modules {
   get isSpent() {
     return (
       this.#externals.isSpent ||
-      this.#ranNatively.length > 0 ||
+      this.#ranProjectCodeNatively ||
       this.#required().some((file) => isModuleNamespaceObject(require.cache[file].exports))
     );
   }
