@@ -57,6 +57,8 @@ def _exit_code() -> int:
     except OSError as error:
         place = error.filename or "input or output failed"
         say(f"{place}: {error.strerror}. Check the path, its permissions and free space.")
+    except MemoryError:
+        say("out of memory. Allow more, or split the run in shards.")
     except Exception:
         import traceback
 
@@ -64,8 +66,16 @@ def _exit_code() -> int:
     return ExitCode.NOT_MEASURED
 
 
+def _open_closed_streams() -> None:
+    """A closed stream is a reader that has gone. Left closed, its number would go to the next file that we open."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+
+
 def run_and_exit() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that what we started is ended and cleaned up.
+    _open_closed_streams()
     code = _exit_code()
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError):

@@ -1,10 +1,12 @@
 """Reading and decoding users' JSON, with errors that say where the fault is."""
 
+import io
 import json
 import mmap
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,16 +30,26 @@ def read_json_bytes(path: Path) -> bytes:
     """The JSON or JSON Lines in a file (or on stdin) as plain UTF-8, however it was saved."""
     try:
         if path == STANDARD_STREAM:
-            data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
-            _refuse_if_huge(path, len(data))
+            data = _read_stdin()
         else:
             _refuse_if_huge(path, path.stat().st_size)
             data = path.read_bytes()
         return as_utf8(data)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}. Check the path.") from error
+    except MemoryError as error:
+        raise InputError(f"{path} does not fit in memory. Allow more, or split the run in shards.") from error
     except UnicodeError as error:
         raise InputError(f"{path} is cut short or is not Unicode text. Save it as UTF-8.") from error
+
+
+def _read_stdin() -> bytes:
+    """In pieces, since one read up to the limit would reserve that much memory."""
+    data = io.BytesIO()
+    while piece := sys.stdin.buffer.read(1 << 20):
+        data.write(piece)
+        _refuse_if_huge(STANDARD_STREAM, data.tell())
+    return data.getvalue()
 
 
 def map_json_bytes(path: Path) -> bytes | mmap.mmap:
@@ -48,10 +60,10 @@ def map_json_bytes(path: Path) -> bytes | mmap.mmap:
         and path.is_file()
         and 0 < path.stat().st_size < MAX_INPUT_BYTES
     ):
-        with path.open("rb") as stream:
+        with suppress(OSError), path.open("rb") as stream:  # Reading it will say what is wrong.
             mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        if json.detect_encoding(mapped[:4]) == "utf-8":
-            return mapped
+            if json.detect_encoding(mapped[:4]) == "utf-8":
+                return mapped
     return read_json_bytes(path)
 
 
