@@ -3,15 +3,16 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import msgspec
 from msgspec import Struct
 
 from py_reporter.errors import InputError, NotMeasuredError
-from py_reporter.system.json_input import decode, read_json_bytes
+from py_reporter.system.ci_event import pull_request_in
+from py_reporter.system.json_input import decode
 from py_reporter.system.resources import COMMAND
 from py_reporter.system.text import short_hash
 
@@ -35,18 +36,6 @@ class Comment(Struct):
     user: User | None = None
 
 
-class PullRequest(Struct):
-    """The pull request that a workflow runs for."""
-
-    number: int
-
-
-class Event(Struct):
-    """The event that started a workflow."""
-
-    pull_request: PullRequest | None = None
-
-
 class ReadOnlyTokenError(Exception):
     """The refusal that a token without write access gets."""
 
@@ -65,6 +54,18 @@ def _seconds_to_wait(response: httpx.Response, attempt: int) -> float | None:
     return float(1 << attempt) if response.is_server_error and response.request.method != "POST" else None
 
 
+def _transport(api: str) -> httpx.HTTPTransport:
+    """The proxy is chosen here, because httpx fails on entries of NO_PROXY that other tools take, such as fd00::/8."""
+    try:
+        url, proxies = httpx.URL(api), getproxies()
+        proxy = None if proxy_bypass(url.netloc.decode()) else proxies.get(url.scheme) or proxies.get("all")
+        return httpx.HTTPTransport(proxy=(proxy if "://" in proxy else f"http://{proxy}") if proxy else None)
+    except (httpx.InvalidURL, ValueError, ImportError) as error:
+        raise InputError(
+            "the way to GitHub is no HTTP address. Check GITHUB_API_URL, HTTPS_PROXY and ALL_PROXY."
+        ) from error
+
+
 class GitHub:
     """A client for GitHub's REST API, which waits out rate limits."""
 
@@ -73,7 +74,7 @@ class GitHub:
         self._token = token
         self._say = say
         headers = {"Authorization": f"Bearer {token}", "Accept": "application/vnd.github+json", "User-Agent": COMMAND}
-        self._client = httpx.Client(headers=headers, timeout=30)
+        self._client = httpx.Client(headers=headers, timeout=30, transport=_transport(self.api))
 
     def request(self, method: str, url: str, body: Any = None) -> httpx.Response:
         for attempt in range(_TRIES):
@@ -143,13 +144,13 @@ def keep_comment(body: str, project_path: str, variables: Mapping[str, str], say
     token = _variable(variables, "GITHUB_TOKEN", "Pass it to the step: `env: {GITHUB_TOKEN: ${{ github.token }}}`.")
     if not (token.isascii() and token.isprintable()):
         raise InputError("GITHUB_TOKEN holds characters that no token has. Set it again.")
-    event = decode(read_json_bytes(Path(event_file)), Event, "GITHUB_EVENT_PATH", in_actions)
-    if event.pull_request is None:
+    pull_request = pull_request_in(event_file)
+    if pull_request is None:
         say("no comment: this event is not about a pull request")
         return
     github = GitHub(variables.get("GITHUB_API_URL") or "https://api.github.com", token, say)
     issues = f"{github.api}/repos/{repository}/issues"
-    listing = f"{issues}/{event.pull_request.number}/comments"
+    listing = f"{issues}/{pull_request.number}/comments"
     marker = f"<!-- {COMMAND} {short_hash(project_path.encode())} -->"  # One for each package of a repository.
     body = f"{marker}\n{body}"
     try:
@@ -159,6 +160,6 @@ def keep_comment(body: str, project_path: str, variables: Mapping[str, str], say
             github.checked("POST", listing, {"body": body})
         elif (ours.body or "").strip() != body.strip():
             github.checked("PATCH", f"{issues}/comments/{ours.id}", {"body": body})
-        say(f"the comment on #{event.pull_request.number} is up to date")
+        say(f"the comment on #{pull_request.number} is up to date")
     except ReadOnlyTokenError:
         say("no comment: the token is read-only, as on a fork's pull request. Elsewhere, grant `pull-requests: write`.")

@@ -13,6 +13,11 @@ def one_line(text: str, limit: int) -> str:
     return flat if len(flat) <= limit else flat[: limit - 1] + "…"
 
 
+def readable(name: str) -> str:
+    """A name from the file system, with U+FFFD for each byte that is not UTF-8."""
+    return name if name.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", name)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 

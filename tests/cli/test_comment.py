@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from tests.support.gated import on_main, with_new_line
-from tests.support.workspace import REPORT
+from tests.support.workspace import REPORT, Workspace
 
 TOKEN = "ghs_s3cret"
 BOT = {"login": "github-actions[bot]", "type": "Bot"}
@@ -88,6 +88,24 @@ def test_a_pass_does_not_stay_up_when_the_next_run_fails(workspace, github):
     with_new_line(workspace, "Killed").cli("comment").expect(0)
     workspace.write({REPORT: ""}).cli("comment").expect(0)
     assert ["not measured" in comment["body"] for comment in github.comments] == [True]
+
+
+@pytest.mark.parametrize("report", [None, "not a report"])
+def test_a_pass_does_not_stay_up_without_a_usable_report(workspace, github, report):
+    package = with_new_line(Workspace(workspace.root / "packages/p", workspace.root), "Killed")
+    named = f"packages/p/{REPORT}"
+    workspace.cli("comment", named).expect(0)
+    package.write({REPORT: report}) if report else (package.root / REPORT).unlink()
+    workspace.cli("comment", named).expect(0)
+    [comment] = github.comments
+    assert ("testing: not measured" in comment["body"], named in comment["body"]) == (True, True)
+
+
+def test_no_proxy_may_hold_an_ipv6_range(workspace, github):
+    hosts, closed = "fd00::/8,127.0.0.1", "http://127.0.0.1:1"
+    workspace.cli("comment", NO_PROXY=hosts, no_proxy=hosts, http_proxy=closed).expect(0)
+    assert len(github.comments) == 1
+    assert "cannot reach" in workspace.cli("comment", NO_PROXY="fd00::/8", no_proxy="fd00::/8", http_proxy=closed).err
 
 
 def test_waits_out_rate_limits_and_follows_a_moved_repository(workspace, github):
