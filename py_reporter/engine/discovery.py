@@ -81,7 +81,7 @@ def selected_file(source: Source, reported: Sequence[ReportedMutant]) -> Selecte
 
 def _ask_instrumenter(project: Project, sources: Sequence[Source]) -> _Listing:
     node.stryker_command(project.root)  # Says so if Stryker is not installed.
-    patterns = MutatePatterns(project.config.mutate)
+    patterns = MutatePatterns(project.config.mutate, project.root)
 
     def ranges_or_whole(file: str) -> Selected:
         selected = patterns.select(file)

@@ -121,9 +121,7 @@ class Sandbox:
         if entry.name in (".git", ".stryker-tmp", WORK_FOLDER) or entry.path in self._left_out:
             return True
         file = self.in_project(path)
-        if file and self._rules.ignores(file) and file != self._project.config_file:
-            return not (entry.is_dir() and self._rules.can_bring_back)
-        return False
+        return file is not None and file != self._project.config_file and self._rules.ignores(file, entry.is_dir())
 
     def _copy_or_defer_file(self, entry: "os.DirEntry[str]", path: str, defers: bool) -> None:
         with suppress(FileNotFoundError, PermissionError):

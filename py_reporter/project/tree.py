@@ -2,40 +2,63 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 
 from py_reporter.project.config import Config
-from py_reporter.project.globs import glob_matcher
+from py_reporter.project.globs import Matcher, alternatives, folder_matcher, glob_matcher
 from py_reporter.system.files import WORK_FOLDER
 
 NEVER_COPIED = {"node_modules", ".git", ".next", ".nuxt", ".svelte-kit", ".stryker-tmp", WORK_FOLDER}
 
 
+class _IgnoreRule:
+    """One pattern of `ignorePatterns`, without braces. Paths are in lower case."""
+
+    def __init__(self, pattern: str, negated: bool) -> None:
+        self.negated = negated
+        glob = pattern.strip("/")
+        self._only_folders = pattern.endswith("/")
+        self._at_any_depth = "/" not in pattern
+        self._matches = glob_matcher(glob, "match")
+        self._folders = [glob_matcher(glob.removesuffix("/**"), "match")] if glob.endswith("/**") else []
+        if negated:  # It opens every folder on the way, with all that no rule names in there.
+            self._folders.append(folder_matcher(glob, "match"))
+
+    def applies(self, path: str, is_folder: bool) -> bool:
+        if is_folder and any(matches(path) for matches in self._folders):
+            return True
+        name = path.rpartition("/")[2] if self._at_any_depth else path
+        return (is_folder or not self._only_folders) and self._matches(name)
+
+
 class IgnoreRules:
-    """The rules of Stryker's `ignorePatterns`: the last that matches a path, or a folder above it, decides."""
+    """Stryker's `ignorePatterns`: the last rule that matches a path decides, unless a folder above it is ignored."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._rules = [
-            (pattern.startswith("!"), glob_matcher(pattern.removeprefix("!").lower().rstrip("/"), "match"))
+            _IgnoreRule(each, pattern.startswith("!"))
             for pattern in patterns
+            for each in alternatives(pattern.removeprefix("!").lower())
         ]
-        self.can_bring_back = any(negated for negated, _ in self._rules)
+        self._ignores_folder = cache(partial(self.ignores, is_folder=True))
 
-    def ignores(self, path: str) -> bool:
-        if not self._rules:
+    def ignores(self, path: str, is_folder: bool = False) -> bool:
+        if not self._rules or not path:
             return False
-        names = path.lower().split("/")
-        above = ["/".join(names[: depth + 1]) for depth in range(len(names))]
-        forms = [*names, *above, *(f"/{each}" for each in above)]
-        return next((not negated for negated, matches in reversed(self._rules) if any(map(matches, forms))), False)
+        if self._ignores_folder(path.rpartition("/")[0]):
+            return True
+        path = path.lower()
+        return next((not rule.negated for rule in reversed(self._rules) if rule.applies(path, is_folder)), False)
 
 
 class Tree:
-    """One walk of a project. Paths are relative to it, with `/`."""
+    """One walk of a project, through the folders that it `enters`. Paths are relative to it, with `/`."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, enters: Matcher = lambda _: True) -> None:
         self.files: list[str] = []
         self.virtual_environments: list[str] = []
         self._config = config
+        self._enters = enters
         self._rules = IgnoreRules(config.ignore_patterns)
         folders = [""]
         while folders:
@@ -48,13 +71,14 @@ class Tree:
                 path = folder + entry.name
                 if entry.name in NEVER_COPIED or path == self._config.temp_dir_name:
                     continue
-                ignored = self._rules.ignores(path)
+                if self._rules.ignores(path, entry.is_dir()):
+                    continue
                 if entry.is_file():
-                    self.files += [] if ignored else [path]
-                elif not entry.is_dir() or (ignored and not self._rules.can_bring_back):
+                    self.files.append(path)
+                elif not entry.is_dir() or not self._enters(path):
                     continue
                 elif is_virtual_environment(entry.path):
-                    self.virtual_environments += [] if ignored else [path]
+                    self.virtual_environments.append(path)
                 elif not entry.is_symlink():
                     yield path + "/"
 
