@@ -4,7 +4,7 @@ description: Mutation-test the lines that a pull request changes, then gate, ann
 inputs:
   since:
     description: The ref to compare with.
-    default: origin/${{ github.base_ref || github.event.repository.default_branch }}
+    default: ${{ github.event.merge_group.base_sha || format('origin/{0}', github.base_ref || github.event.repository.default_branch) }}
   baseline:
     description: An agent.jsonl from the main branch. With it, only what is new fails.
     default: ""

@@ -32,6 +32,7 @@ from py_reporter.system.packages import CORE, dotted, package_version
 from py_reporter.system.resources import COMMAND
 from py_reporter.system.text import counted, one_line
 from py_reporter.tracking.selectors import Selectors
+from py_reporter.tracking.to_mutate import ToMutate
 
 
 @dataclass
@@ -75,7 +76,7 @@ def _named_project(request: RunRequest, config_file: str | None) -> Project:
 
 def _is_source_or_folder(project: Project, name: str) -> bool:
     """Loading a config runs it, which a source file must be spared."""
-    own = MutatePatterns(Project(project.root).own_mutate or DEFAULT_MUTATE)
+    own = MutatePatterns(Project(project.root).own_mutate or DEFAULT_MUTATE, project.root)
     file = project.file_named(name)
     return (project.root / file).is_dir() or (not looks_like_config(file) and bool(own.select(file)))
 
@@ -120,7 +121,9 @@ def _destination(request: RunRequest, project: Project, selection: Selection) ->
     if earlier is None or selection.is_whole:
         return Destination(config.report, Saving.REPLACE, run, config.writes_partial)
     looks_for_changes = request.stale or request.since is not None
-    gone = [file for file in earlier.scopes if looks_for_changes and project.read(file) is None]
+    # As the gate sees the config, without Node, or it would miss these files.
+    dropped = ToMutate(earlier.run, Project(project.root, project.named_config)).has_dropped
+    gone = [file for file in earlier.scopes if looks_for_changes and (project.read(file) is None or dropped(file))]
     return Destination(config.report, Saving.UPDATE, run, config.writes_partial, gone)
 
 

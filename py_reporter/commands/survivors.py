@@ -10,6 +10,7 @@ from py_reporter.gating.judge import Criteria, Judge, changes_for
 from py_reporter.system.files import PathName
 from py_reporter.system.resources import COMMAND
 from py_reporter.tracking.accepted import open_mutant, open_mutants
+from py_reporter.tracking.to_mutate import ToMutate
 
 
 def survivors(
@@ -21,8 +22,10 @@ def survivors(
 ) -> TaskList:
     """The open mutants as tasks, best first. Iterate over the result."""
     found = opened(report, folder, finished=False)
-    mutants = open_mutants(found.report, found.project)
+    has_dropped = ToMutate(found.report.run, found.project).has_dropped
+    mutants = [m for m in open_mutants(found.report, found.project) if not has_dropped(m.file, m.lines)]
     wanted = None
+    folders = [f"{path}/".removeprefix("./") for path in map(found.project.file_named, files)]
     if files:
         known = [*found.report.scopes, *found.report.mutants_by_file]
         wanted = set(found.project.files_among(files, known, "is not in the report"))
@@ -33,7 +36,7 @@ def survivors(
         if found.report.summary is None:
             raise NotMeasuredError(f"nothing is open so far, but the run has not finished. Wait, or `{COMMAND} run`.")
         for doubt in Judge(found.report, found.project, Criteria(changes), found.here).verdict().doubts:
-            if wanted is None or doubt.file in wanted:
+            if wanted is None or doubt.file in wanted or any(map(doubt.file.startswith, folders)):
                 raise NotMeasuredError(f"nothing is open, but {doubt.file or '.'}: {doubt.reason}. Cure: {doubt.cure}")
     return TaskList(found.report, found.project, mutants)
 

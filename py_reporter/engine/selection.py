@@ -12,6 +12,7 @@ from py_reporter.project.changes import Changes
 from py_reporter.project.globs import MutatePatterns
 from py_reporter.project.project import Project
 from py_reporter.project.tree import Tree
+from py_reporter.project.unselectable import no_file_selected, require_utf8_name
 from py_reporter.report.lines import Shard
 from py_reporter.report.report import Report
 from py_reporter.source.text import utf16_order
@@ -83,8 +84,11 @@ def mutators_named(names: Sequence[str]) -> set[str]:
 
 
 def files_to_mutate(project: Project, also: Callable[[str], object] = lambda _: False) -> list[str]:
-    patterns = MutatePatterns(project.config.mutate)
-    return sorted((file for file in Tree(project.config).files if also(file) or patterns.select(file)), key=utf16_order)
+    patterns = MutatePatterns(project.config.mutate, project.root)
+    files = [file for file in Tree(project.config).files if also(file) or patterns.select(file)]
+    for file in files:
+        require_utf8_name(file)
+    return sorted(files, key=utf16_order)
 
 
 def select(project: Project, selectors: Selectors, history: History) -> Selection:
@@ -94,6 +98,10 @@ def select(project: Project, selectors: Selectors, history: History) -> Selectio
     files = files_to_mutate(
         project, lambda f: f in reported or (selectors.stale and staleness and staleness.selected(f))
     )
+    if staleness and not selectors.files:
+        files = [file for file in files if file not in reported or not staleness.to_mutate.has_dropped(file)]
+    if not files:
+        raise no_file_selected(project, project.config.mutate)
     if selectors.files:
         files = project.files_among(selectors.files, files, "is not selected by the project's `mutate`")
     steps = [Narrowing(files, lambda *_: True)]

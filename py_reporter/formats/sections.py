@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from py_reporter.gating.verdict import Gap, Verdict
+from py_reporter.gating.verdict import Gap, Unjudged, Verdict
 from py_reporter.report.lines import MutantLine
 
 
@@ -25,6 +25,10 @@ def gap_entry(verdict: Verdict, gap: Gap) -> Entry:
     return entry_of(verdict, gap.mutant, "; ".join(filter(None, (gap.state, gap.history))))
 
 
+def _unjudged_entry(verdict: Verdict, part: Unjudged) -> Entry:
+    return Entry(verdict.path(part.file) + (f":{part.line}" if part.line else ""), "", part.function or "", part.reason)
+
+
 def hunk_rows(mutant: MutantLine) -> list[str]:
     rows = (mutant.patch or "").split("\n")[3:]
     return [row.removesuffix("\r") for row in rows if row.startswith(("-", "+"))]
@@ -34,10 +38,12 @@ def sections(verdict: Verdict) -> Iterator[tuple[str, list[Entry]]]:
     silenced = {silenced.mutant.id for silenced in verdict.silenced}
     found = {
         "Unverified": [entry_of(verdict, mutant) for mutant in verdict.unverified],
-        "Silenced, not fixed": [
+        "Silenced, not fixed": [_unjudged_entry(verdict, part) for part in verdict.unjudged if part.why == "silenced"]
+        + [
             entry_of(verdict, each.mutant, f"{each.how}: {each.reason}" if each.reason else each.how)
             for each in verdict.silenced
         ],
+        "Not judged": [_unjudged_entry(verdict, part) for part in verdict.unjudged if part.why != "silenced"],
         "Newly accepted": [
             Entry(verdict.path(entry.file), str(entry.id), entry.change, entry.reason)
             for entry in verdict.newly_accepted

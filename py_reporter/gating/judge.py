@@ -6,9 +6,11 @@ from fractions import Fraction
 
 from msgspec import Struct
 
+from py_reporter.gating import checkout
 from py_reporter.gating.baseline import Comparison
 from py_reporter.gating.measurement import Measurement
 from py_reporter.gating.review import Review, notes
+from py_reporter.gating.unjudged import UnjudgedParts, without_mutants
 from py_reporter.gating.verdict import Doubt, Gap, Verdict
 from py_reporter.model import MutantId, Status
 from py_reporter.project.changes import Changes, changes_since
@@ -45,6 +47,7 @@ class Judge:
         self._criteria = criteria
         self._changes = changes = criteria.changes
         self._measurement = Measurement(report, project, changes, here)
+        self._to_mutate = self._measurement.staleness.to_mutate
         self._accepted = match_accepted(report, project, changes)
         self._comparison = Comparison(report, criteria.baseline, project, changes) if criteria.baseline else None
         self._judged: set[MutantId] = set()
@@ -60,15 +63,20 @@ class Judge:
     def verdict(self) -> Verdict:
         report, verdict, selection = self._report, self._verdict, self._criteria.selection
         files = {*self._changes.files} if self._changes else {*report.scopes, *report.mutants_by_file}
+        if selection is None:
+            checkout.require_files(report, self._project, self._to_mutate)
+            files.update(() if self._changes else self._to_mutate.files)
         for file in sorted(files if selection is None else files & selection.keys(), key=utf16_order):
             self._judge_file(file)
         if self._comparison:
             self._compare(self._comparison)
         self._doubt_the_whole()
+        if selection is None:
+            self._look_beyond_the_report()
         review = Review(report, self._project, self._changes, self._comparison, self._accepted)
         verdict.silenced = list(review.silenced())
         verdict.newly_accepted, verdict.unused_accepted = review.newly_accepted, list(review.unused_accepted())
-        verdict.notes = list(notes(verdict, self._criteria.baseline, self._project))
+        verdict.notes = list(notes(verdict, self._criteria.baseline, self._project, self._to_mutate))
         if verdict.min_score is not None:
             for gap in verdict.gaps:
                 gap.fails = gap.was_killed_by is not None or verdict.is_below_score
@@ -81,12 +89,17 @@ class Judge:
         self._find_weakened(comparison)
         selection = self._criteria.selection
         for file in sorted(comparison.stale_kills):
-            if selection is None or file in selection:
+            if not self._to_mutate.has_dropped(file) and (selection is None or file in selection):
                 self._require_measured(file, comparison, self._changes.ref)
 
     def _judge_file(self, file: str) -> None:
         verdict, selection = self._verdict, self._criteria.selection
-        results = judged = results_of(self._report, file)
+        results = results_of(self._report, file)
+        if selection is None and self._to_mutate.select(file) is not True:
+            if self._to_mutate.has_dropped(file):
+                return
+            results = [result for result in results if not self._to_mutate.has_dropped(file, result.lines)]
+        judged = results
         if self._changes:
             verdict.changed_mutable_code |= file in self._report.scopes or bool(
                 self._measurement.staleness.selected(file)
@@ -125,7 +138,7 @@ class Judge:
         for mutant in self._report.mutants:
             if isinstance(mutant, UNDETECTED) and mutant.id not in self._judged and not self._accepted.of(mutant):
                 gap = comparison.gap(mutant)
-                if gap.was_killed_by is not None:
+                if gap.was_killed_by is not None and not self._to_mutate.has_dropped(mutant.file, mutant.lines):
                     gap.fails = comparison.test_changed(gap)
                     (self._verdict.gaps if gap.fails else self._verdict.drifted).append(gap)
 
@@ -152,6 +165,27 @@ class Judge:
 
     def _has_checkout(self, changes: Changes) -> bool:
         return any(changes.affects(file) or self._project.read(file) is not None for file in self._report.scopes)
+
+    def _look_beyond_the_report(self) -> None:
+        verdict, project, changes, command = self._verdict, self._project, self._changes, self._measurement.command
+        verdict.doubts[:0] = checkout.wrong_commit(project)
+        if changes is None:
+            cure = command(Selectors(stale=True).arguments())
+            for file in checkout.gone_files(self._report, project, self._to_mutate):
+                verdict.doubts.append(Doubt("stale", file, "it is in the report, but no longer here", cure))
+            return
+        parts = UnjudgedParts(self._report, project, changes, self._to_mutate)
+        verdict.doubts += checkout.absent_changes(project, changes, self._to_mutate)
+        verdict.unjudged = list(parts.files())
+        if self._to_mutate.is_known:
+            verdict.doubts += checkout.other_projects(project, parts.outside_mutate)
+        for file, function in parts.functions({doubt.file for doubt in verdict.doubts}):
+            if function.hidden_by_cast and self._to_mutate.select(file) is True:
+                reason = f"`stryker run` makes no mutants in the cast at line {function.lines.first}"
+                cure = command(Selectors(since=changes.ref).arguments())
+                verdict.doubts.append(Doubt("unmeasured", file, reason, cure))
+            else:
+                verdict.unjudged.append(without_mutants(file, function))
 
     def _doubt_the_whole(self) -> None:
         verdict, report, command = self._verdict, self._report, self._measurement.command

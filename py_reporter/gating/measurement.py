@@ -82,7 +82,7 @@ class Measurement:
         return bool(lines) and surely_has_mutant(file, decode_source(data), _overlaps(lines))
 
     def _ran_range(self, file: str, span: Location) -> bool:
-        ran = MutatePatterns(self._report.run.mutate or ()).select(file)
+        ran = MutatePatterns(self._report.run.mutate or (), self._project.root).select(file)
         return isinstance(ran, list) and span in ran
 
 

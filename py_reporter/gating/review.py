@@ -17,6 +17,7 @@ from py_reporter.system.json_input import as_utf8
 from py_reporter.system.text import counted
 from py_reporter.tracking.accepted import Accepted, load_accepted, parse_accepted
 from py_reporter.tracking.matching import Matcher, Pairs, Presence
+from py_reporter.tracking.to_mutate import ToMutate
 
 
 class Review(Struct, dict=True):
@@ -77,7 +78,7 @@ def _has_kills(report: Report) -> bool:
     return bool(report.summary and report.summary.killed)
 
 
-def notes(verdict: Verdict, baseline: Report | None, project: Project) -> Iterator[str]:
+def notes(verdict: Verdict, baseline: Report | None, project: Project, to_mutate: ToMutate) -> Iterator[str]:
     """Mostly the checks that had to be skipped."""
     report = verdict.report
     if static := sum(mutant.static is True for mutant in verdict.timeouts):
@@ -88,8 +89,12 @@ def notes(verdict: Verdict, baseline: Report | None, project: Project) -> Iterat
         yield "the baseline does not say which tests killed what, so not every weakened test is seen"
     if verdict.since and report.run.tool != STRYKER_JS.tool:
         yield f"changed files that {report.run.tool} left out of its report go unseen"
-    if not verdict.since and report.run.project_mutate is not None:
-        yield "the run was narrowed, and only its files are judged; --since also checks for others"
-    missing = [] if verdict.since else [file for file in report.scopes if not os.path.exists(project.root / file)]
+    if verdict.since:
+        return
+    if dropped := list(filter(to_mutate.has_dropped, report.scopes)):
+        yield f"`mutate` no longer selects {counted(len(dropped), 'file')} of the report, such as {dropped[0]}"
+    if report.run.project_mutate is not None and not to_mutate.files:
+        yield "the run was narrowed, and without a checkout only its files are judged"
+    missing = [] if to_mutate.is_known else [file for file in report.scopes if not os.path.exists(project.root / file)]
     if 0 < len(missing) < len(report.scopes):
         yield f"{counted(len(missing), 'file')} of the report, such as {missing[0]}, cannot be found and checked"

@@ -55,6 +55,24 @@ class Silenced(Struct):
     reason: str
 
 
+class Unjudged(Struct, tag="unjudged", tag_field="kind", omit_defaults=True):
+    """A part of the change that no mutant speaks for. It neither passes nor fails the gate."""
+
+    why: Literal["silenced", "configChanged", "outsideMutate", "noMutants"]
+    file: str
+    reason: str
+    line: int | None = None
+    function: str | None = None
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.function}: {self.reason}" if self.function else self.reason
+
+    @property
+    def title(self) -> str:
+        return "silenced, not fixed" if self.why == "silenced" else "not judged"
+
+
 class Verdict(Struct):
     """The gate's pass, fail or not measured, with all that led to it."""
 
@@ -73,6 +91,7 @@ class Verdict(Struct):
     timeouts: list[MutantLine] = []
     doubts: list[Doubt] = []
     silenced: list[Silenced] = []
+    unjudged: list[Unjudged] = []
     fixed: list[MutantLine] = []
     out_of_scope: list[MutantLine] = []
     drifted: list[Gap] = []  # No longer killed, though the change did not touch them.
@@ -120,6 +139,8 @@ class Verdict(Struct):
             clauses = [self._pass_clause()]
         if self.timeouts:
             clauses.append(f"{len(self.timeouts)} detected only by a timeout")
+        if taken_out := sum(each.why == "silenced" for each in self.unjudged):
+            clauses.append(f"the change takes code of {counted(taken_out, 'file')} out of `mutate`")
         return "; ".join(filter(None, clauses)) + "."
 
     @property

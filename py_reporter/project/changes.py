@@ -13,7 +13,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from py_reporter.model import LineRange
+from py_reporter.project.config_files import runner_configs, stryker_configs
 from py_reporter.project.project import ACCEPTED_FILE, Project
+from py_reporter.project.work_tree import Differences
 from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.system import git
 
@@ -67,6 +69,8 @@ class Changes(Struct, dict=True):
     files: dict[str, FileChange] = {}
     deleted: set[str] = set()
     old_contents: dict[str, bytes] = {}  # By the names that the files had then.
+    absent_files: list[str] = []  # These two changed, but the checkout does not show how.
+    absent_submodules: list[str] = []
 
     @cached_property
     def renamed(self) -> dict[str, str]:
@@ -77,34 +81,13 @@ class Changes(Struct, dict=True):
 
 
 def changes_since(project: Project, ref: str, known: Collection[str] = ()) -> Changes:
-    """Committed, staged, unstaged and untracked changes to scripts, accepted mutants and files like the `known` ones.
-
-    A `known` file inside a submodule counts as wholly changed, since this repository cannot tell.
-    """
-    suffixes = (*SCRIPT_SUFFIXES, ACCEPTED_FILE, *{posixpath.splitext(file)[1] or file for file in known})
-    base = git.merge_base(project.root, ref)
-    top = project.git_root or project.root
-    prefix = "" if top == project.root else f"{project.path_in_repository}/"
-    listing = git.start_listing(project.root)
-    blobs, submodules = git.files_at(top, base, suffixes)
-    listed = {file for file in listing() if file.endswith(suffixes)}
-    listed.update(path.removeprefix(prefix) for path in blobs if path.startswith(prefix))
-    listed.update(file for file in known if (prefix + file).startswith(tuple(submodules)))
-
-    changes = Changes(ref)
-    for file in sorted(listed):
-        data, blob = project.read(file), blobs.get(prefix + file)
-        if data is None and blob:
-            changes.deleted.add(file)
-        elif data is not None and not (blob and git.is_blob(data, blob)):
-            changes.files[file] = FileChange(git.with_lf(data), spans=EVERY_LINE)
-    old_paths = [prefix + file for file in changes.files if prefix + file in blobs]
-    if len(old_paths) < len(changes.files):  # A new file may be an old one, renamed or moved into the project.
-        old_paths += [prefix + file for file in sorted(changes.deleted)]
-        old_paths += [path for path in blobs if not path.startswith(prefix) and not os.path.lexists(top / path)]
-    contents = git.blob_contents(top, [blobs[path] for path in old_paths])
-    names = (posixpath.relpath(f"/{path}", f"/{prefix}") for path in old_paths)
-    changes.old_contents = dict(zip(names, contents, strict=True))
+    """Committed, staged, unstaged and untracked changes to scripts, configs, and files like the `known` ones."""
+    configs = (*stryker_configs(project), *runner_configs(project.config))
+    like_known = {posixpath.splitext(file)[1] or file for file in known}
+    suffixes = (*SCRIPT_SUFFIXES, ACCEPTED_FILE, *like_known, *(c for c in configs if not c.endswith(SCRIPT_SUFFIXES)))
+    found = Differences(project, git.merge_base(project.root, ref), suffixes, configs)
+    files = {file: FileChange(data, spans=EVERY_LINE) for file, data in found.new.items()}
+    changes = Changes(ref, files, found.deleted, found.old, found.absent_files, found.absent_submodules)
     if changes.old_contents:
         _find_changed_lines(changes)
     return changes

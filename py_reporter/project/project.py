@@ -12,7 +12,7 @@ from typing import Any
 from py_reporter.errors import InputError
 from py_reporter.project.config import Config
 from py_reporter.source.text import Source, decode_source
-from py_reporter.system.json_input import STANDARD_STREAM, read_json_bytes
+from py_reporter.system.json_input import STANDARD_STREAM, as_utf8
 
 ACCEPTED_FILE = "stryker-accepted.jsonl"
 CONFIG_NAMES = [
@@ -32,6 +32,20 @@ def stays_inside(file: str) -> bool:
     return bool(file) and not outside and "\0" not in file
 
 
+def options_in(config_file: str, data: bytes) -> dict[str, Any] | None:
+    """A config's keys, or None if only running it would tell. A computed value is UNKNOWN."""
+    if config_file.endswith(".json"):
+        try:
+            options = json.loads(as_utf8(data))
+        except (ValueError, RecursionError):
+            return None
+        return options if isinstance(options, dict) else None
+    from py_reporter.source.js_config import ConfigObject
+
+    found = ConfigObject.find(config_file, decode_source(data))
+    return found.literal(found.node) if found else None
+
+
 class Project:
     """A folder with a StrykerJS project in it."""
 
@@ -47,20 +61,9 @@ class Project:
 
     @cached_property
     def written_options(self) -> dict[str, Any] | None:
-        """The config's keys, or None if only running it would tell. A computed value is UNKNOWN."""
         if self.config_file is None:
             return {}
-        path = self.root / self.config_file
-        if path.suffix == ".json":
-            try:
-                options = json.loads(read_json_bytes(path))
-            except (ValueError, RecursionError, InputError):
-                return None
-            return options if isinstance(options, dict) else None
-        from py_reporter.source.js_config import ConfigObject
-
-        found = ConfigObject.find(self.config_file, decode_source(path.read_bytes()))
-        return found.literal(found.node) if found else None
+        return options_in(self.config_file, (self.root / self.config_file).read_bytes())
 
     @cached_property
     def config(self) -> Config:

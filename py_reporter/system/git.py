@@ -7,7 +7,7 @@ repository and no config, so that no setting, attribute or variable of the user'
 import hashlib
 import os
 import subprocess
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,19 @@ from py_reporter.errors import InputError
 # These only say where the repository's data is, or that it may be trusted.
 _HARMLESS_VARIABLES = ("GIT_CONFIG", "GIT_EXEC_PATH", "GIT_ALTERNATE_OBJECT", "GIT_OBJECT_DIRECTORY")
 _SUBMODULE_MODE = "160000"
+_LINK_MODE = "120000"
 _FETCH_MORE = "Run `git fetch --unshallow`; with actions/checkout, set `fetch-depth: 0`."
+
+
+class _UntrustedError(InputError):
+    """Git's refusal of a repository that another user owns, as is usual in a container."""
+
+    def __init__(self, complaint: bytes) -> None:
+        folder = os.fsdecode(complaint.rpartition(b"safe.directory")[2]).strip()
+        super().__init__(
+            "git refuses this repository, because another user owns it."
+            f" If you trust it, run `git config --global --add safe.directory {folder}`."
+        )
 
 
 def _start(folder: Path, *arguments: str, isolated: bool = False) -> "subprocess.Popen[bytes]":
@@ -40,6 +52,8 @@ def _start(folder: Path, *arguments: str, isolated: bool = False) -> "subprocess
 def _output(process: "subprocess.Popen[bytes]", given: bytes = b"", fine: Collection[int] = (0,)) -> bytes:
     output, complaint = process.communicate(given)
     if process.returncode not in fine:
+        if b"safe.directory" in complaint:  # The setting's name is the same in every language.
+            raise _UntrustedError(complaint)
         raise InputError(f"git failed: {complaint.decode(errors='replace').strip()[:300]}")
     return output
 
@@ -48,8 +62,12 @@ def history_problem(folder: Path) -> str | None:
     """Why `--since` cannot be relied on here, with the cure."""
     try:
         shallow = _output(_start(folder, "rev-parse", "--is-shallow-repository")).strip() == b"true"
+    except _UntrustedError as error:
+        return str(error)
     except InputError as error:
         return f"{str(error).splitlines()[0].rstrip('.')}. --since needs a git repository."
+    if not _output(_start(folder, "rev-parse", "--quiet", "--verify", "HEAD"), fine=(0, 1)):
+        return "HEAD has no commit yet. Commit first, or leave out --since."
     return f"this clone is shallow. {_FETCH_MORE}" if shallow else None
 
 
@@ -61,6 +79,18 @@ def merge_base(folder: Path, ref: str) -> str:
     except InputError as error:
         cure = history_problem(folder) or "Check the name, or fetch it: `git fetch origin`."
         raise InputError(f"cannot find a merge base of {ref!r} and HEAD: {cure}") from error
+
+
+def head_contains(folder: Path, commit: str) -> bool:
+    """Whether a commit is HEAD or leads to it. A shallow clone still names the parents that it lacks."""
+    if not _output(_start(folder, "rev-parse", "--quiet", "--verify", "HEAD"), fine=(0, 1)):
+        return False
+    header = _output(_start(folder, "cat-file", "commit", "HEAD")).partition(b"\n\n")[0]
+    if f"parent {commit}".encode() in header.split(b"\n"):
+        return True
+    process = _start(folder, "merge-base", "--is-ancestor", "--", commit, "HEAD")
+    process.communicate()
+    return process.returncode == 0
 
 
 def _blob_id(data: bytes, like: str) -> str:
@@ -85,28 +115,77 @@ def with_lf(data: bytes) -> bytes:
 
 
 class Commit(NamedTuple):
-    """The files of a commit that matter to us."""
+    """The files of a commit that matter to us, by their paths from the repository's root."""
 
-    blobs: dict[str, str]  # The id of each, by its path from the repository's root.
-    submodules: list[str]
+    blobs: dict[str, str]  # The id of each.
+    links: set[str]
+    submodules: dict[str, str]  # The commit of each.
 
 
 def files_at(top: Path, commit: str, suffixes: tuple[str, ...]) -> Commit:
-    found = Commit({}, [])
+    found = Commit({}, set(), {})
     for entry in os.fsdecode(_output(_start(top, "ls-tree", "-r", "-z", commit))).split("\0")[:-1]:
-        if entry.startswith(_SUBMODULE_MODE):
-            found.submodules.append(entry.partition("\t")[2] + "/")
-        elif entry.endswith(suffixes):
+        is_submodule = entry.startswith(_SUBMODULE_MODE)
+        if is_submodule or entry.endswith(suffixes):
             description, _, path = entry.partition("\t")
-            found.blobs[path] = description.rpartition(" ")[2]
+            (found.submodules if is_submodule else found.blobs)[path] = description.rpartition(" ")[2]
+            if entry.startswith(_LINK_MODE):
+                found.links.add(path)
     return found
 
 
-def start_listing(folder: Path) -> Callable[[], list[str]]:
-    """Start to list the tracked and untracked files. Only the repository's own .gitignore files may hide one."""
+class Listing(NamedTuple):
+    """The tracked and untracked files of a folder that matter to us."""
+
+    files: set[str]
+    skipped: dict[str, str]  # Those that git does not look for on disk, as in a sparse checkout, with their ids.
+    submodules: dict[str, str | None]  # The commit of each. An untracked repository has none.
+
+
+def start_listing(folder: Path, suffixes: tuple[str, ...]) -> Callable[[], Listing]:
+    """Only the repository's own .gitignore files may hide a file."""
     hidden = ("--exclude-per-directory=.gitignore", "-x", "node_modules", "-x", ".stryker-tmp")
-    process = _start(folder, "ls-files", "-z", "-co", *hidden)
-    return lambda: os.fsdecode(_output(process)).split("\0")
+    process = _start(folder, "ls-files", "-z", "-co", "-t", "--stage", *hidden)
+
+    def finish() -> Listing:
+        found = Listing(set(), {}, {})
+        for entry in os.fsdecode(_output(process)).split("\0")[:-1]:
+            if entry.startswith("?"):
+                if entry.endswith("/"):
+                    found.submodules[entry[2:-1]] = None
+                elif entry.endswith(suffixes):
+                    found.files.add(entry[2:])
+            elif entry.startswith(_SUBMODULE_MODE, 2) or entry.endswith(suffixes):
+                description, _, path = entry.partition("\t")
+                tag, mode, object_id, _ = description.split()
+                if mode == _SUBMODULE_MODE:
+                    found.submodules[path] = object_id
+                    continue
+                found.files.add(path)
+                if tag == "S":
+                    found.skipped[path] = object_id
+        return found
+
+    return finish
+
+
+def filtered(top: Path, paths: Sequence[str]) -> list[str]:
+    """Those of the paths that git rewrites on checkout or commit, beyond their line ends."""
+    if not paths:
+        return []
+    process = _start(top, "check-attr", "-z", "--stdin", "filter", "ident", "working-tree-encoding")
+    words = os.fsdecode(_output(process, os.fsencode("\0".join(paths)))).split("\0")
+    values = zip(words[::3], words[2::3], strict=False)
+    return list(dict.fromkeys(path for path, value in values if value not in ("unspecified", "unset")))
+
+
+def ids_if_added(top: Path, paths: Sequence[str]) -> list[str]:
+    """The ids that files would have after their filters."""
+    return _output(_start(top, "hash-object", "--", *paths)).decode().split() if paths else []
+
+
+def as_checked_out(top: Path, path: str, blob: str) -> bytes:
+    return with_lf(_output(_start(top, "cat-file", "--filters", f"--path={path}", blob)))
 
 
 def is_blob(data: bytes, blob: str) -> bool:

@@ -3,22 +3,20 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from py_reporter.model import MutantId, Status
 from py_reporter.project.changes import Changes
-from py_reporter.project.globs import DEFAULT_MUTATE, MutatePatterns, Selected
+from py_reporter.project.globs import Selected
 from py_reporter.project.project import Project, stays_inside
-from py_reporter.project.tree import IgnoreRules
-from py_reporter.report.importers.producers import STRYKER_JS
 from py_reporter.report.lines import Timeout, unknown_spellings
 from py_reporter.report.report import Report
 from py_reporter.report.results import StoredResult, TestFileVersion, results_of
 from py_reporter.source.fingerprint import only_gained
-from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.source.text import Source, decode_source, has_hash
 from py_reporter.system.text import counted
 from py_reporter.tracking.selectors import Selectors
+from py_reporter.tracking.to_mutate import ToMutate
 
 
 class Reason(Enum):
@@ -56,6 +54,7 @@ class Staleness:
         self._report = report
         self._project = project
         self._changes = changes
+        self.to_mutate = ToMutate(report.run, project)
         self._fingerprints: dict[str, dict[str, bytes]] = defaultdict(dict)
         for test in report.test_files:
             self._fingerprints[test.file][test.source_hash] = test.fingerprint
@@ -116,23 +115,8 @@ class Staleness:
         )
 
     def selected(self, file: str) -> Selected:
-        """What the report should cover of a file: what the project's `mutate` selects, and what its run did."""
-        if not file.endswith(SCRIPT_SUFFIXES) or self._ignore_rules.ignores(file):
-            return False
-        selections = [patterns.select(file) for patterns in self._mutate_patterns]
-        return True in selections or [span for spans in selections if isinstance(spans, list) for span in spans]
-
-    @cached_property
-    def _ignore_rules(self) -> IgnoreRules:
-        return IgnoreRules(self._project.config.ignore_patterns)
-
-    @cached_property
-    def _mutate_patterns(self) -> list[MutatePatterns]:
-        run = self._report.run
-        if run.tool != STRYKER_JS.tool:
-            return []
-        lists = {tuple(each) for each in (self._project.own_mutate, run.project_mutate, run.mutate) if each is not None}
-        return [MutatePatterns(patterns) for patterns in lists or [DEFAULT_MUTATE]]
+        """What the report should cover of a file."""
+        return self.to_mutate.select(file)
 
     def kills_behind_changed_tests(self) -> dict[str, dict[MutantId, list[str]]]:
         """Of a baseline: the kills that the changes may have undone, by their file today, with those test files."""

@@ -34,7 +34,9 @@ def test_a_line_copied_above_itself_is_new(workspace, gate, between):
 
 def test_a_copy_in_another_file_is_new_though_the_run_left_the_original_out(workspace):
     measure(on_main(workspace, "Survived").write({"src/b.js": source(OLD_LINE)}), {"src/b.js": [old("Survived")]})
-    assert [line["file"] for line in workspace.cli("gate", *BASELINE).expect(1).kind("outOfScope")] == [FILE]
+    done = workspace.cli("gate", *BASELINE).expect(3)
+    assert [line["new"] for line in done.kind("survivor")] == [True]
+    assert [line["file"] for line in done.kind("outOfScope")] == [FILE]
 
 
 def test_a_small_mutant_elsewhere_does_not_pass_for_an_old_one(workspace):

@@ -134,4 +134,4 @@ def test_the_number_of_git_processes_does_not_grow_with_the_files(workspace, tmp
     workspace.write({"../bin/git": f'#!/bin/sh\necho >> {tmp_path}/calls\nexec {git} "$@"\n'})
     (tmp_path / "bin/git").chmod(0o755)
     assert len(judged(workspace.cli(*SINCE, PATH=f"{tmp_path}/bin:{workspace.env['PATH']}"))) == 30
-    assert (tmp_path / "calls").read_text() == "\n" * 5
+    assert (tmp_path / "calls").read_text() == "\n" * 6

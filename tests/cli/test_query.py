@@ -23,7 +23,7 @@ def test_a_bad_filter(workspace, jq_filter, message):
 
 
 def test_follow_never_passes_off_an_earlier_run_as_the_new_one(workspace):
-    workspace.write({"package.json": {}}).branch().cli("run", "--since", "main").expect(0)
+    workspace.write({"package.json": {}, "src/a.js": ""}).branch().cli("run", "--since", "main").expect(0)
     follower = workspace.start(COMMAND, "query", "--follow", "-r", ".testRunner // .kind")
     workspace.write({"stryker.config.json": {"testRunner": "second"}})
     wait_until(lambda: workspace.cli("run", "--since", "main") and follower.poll() is not None)

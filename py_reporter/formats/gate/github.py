@@ -4,6 +4,7 @@ from pathlib import Path
 
 from py_reporter.errors import ExitCode
 from py_reporter.formats.gate import markdown
+from py_reporter.formats.inert import inert
 from py_reporter.gating.verdict import Verdict
 from py_reporter.report.lines import MutantLine
 
@@ -13,7 +14,7 @@ _MESSAGE_CHARACTERS = 1800  # For each side of a change; the runner cuts a messa
 
 
 def _escaped(text: str) -> str:
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A").replace("##[", "##\\[")
+    return inert(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
 
 def _command(level: str, message: str, **properties: object) -> str:
@@ -49,6 +50,9 @@ def render(verdict: Verdict) -> str:
         _annotation(verdict, "warning", mutant, "unverified", "its tests did not run") for mutant in verdict.unverified
     ]
     rows += [_annotation(verdict, "warning", s.mutant, f"{s.how}, not fixed", s.reason) for s in verdict.silenced]
+    for part in verdict.unjudged:
+        level, line = "warning" if part.why == "silenced" else "notice", part.line or 1
+        rows.append(_command(level, part.sentence, file=verdict.path(part.file), line=line, title=part.title))
     if verdict.exit_code is not ExitCode.OK and len(verdict.failing) > _ANNOTATIONS_SHOWN:
         count = f"GitHub shows {_ANNOTATIONS_SHOWN} of the {len(verdict.failing)} undetected mutants"
         rows.insert(0, _command("notice", f"{count}. All are in the job summary.", title="Mutation testing"))

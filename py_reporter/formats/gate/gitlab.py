@@ -38,4 +38,9 @@ def render(verdict: Verdict) -> str:
         location = _location(verdict.path(mutant.file), mutant.git_lines.first)
         severity = "major" if gap.fails else "info"
         issues.append(_Issue(gap.sentence, mutant.mutator_name, f"{package}{mutant.id}", severity, location))
+    for part in verdict.unjudged:
+        path, severity = verdict.path(part.file), "minor" if part.why == "silenced" else "info"
+        description = f"{part.title.capitalize()}: {part.sentence}"
+        fingerprint = short_hash(f"{path}\0{part.line}\0{part.sentence}".encode())
+        issues.append(_Issue(description, part.why, fingerprint, severity, _location(path, part.line or 1)))
     return inert_json(msgspec.json.encode(issues)) + "\n"

@@ -67,6 +67,7 @@ def render(verdict: Verdict) -> str:
         *(_reference("fixedSurvivor", mutant) for mutant in verdict.fixed),
         *(_reference("outOfScope", mutant) for mutant in verdict.out_of_scope),
         *(_reference("silenced", each.mutant, how=each.how, reason=each.reason) for each in verdict.silenced),
+        *verdict.unjudged,
         *(_reference("drifted", gap.mutant, wasKilledBy=gap.was_killed_by) for gap in verdict.drifted),
         *(_extended(entry, new=True) for entry in verdict.newly_accepted),
         *(_extended(entry, unused=True) for entry in verdict.unused_accepted),

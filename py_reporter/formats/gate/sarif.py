@@ -6,7 +6,7 @@ from urllib.parse import quote
 import orjson
 
 from py_reporter.formats.inert import inert_json
-from py_reporter.gating.verdict import Gap, Verdict
+from py_reporter.gating.verdict import Gap, Unjudged, Verdict
 from py_reporter.system.resources import COMMAND
 
 _MAX_RESULTS = 25_000  # GitHub refuses a run with more.
@@ -44,6 +44,17 @@ def _result(verdict: Verdict, gap: Gap) -> dict[str, Any]:
     } | ({} if gap.new is None else {"baselineState": "new" if gap.new else "unchanged"})
 
 
+def _notification(verdict: Verdict, part: Unjudged) -> dict[str, Any]:
+    """No result, since that would open an alert which no test can close."""
+    path = verdict.path(part.file)
+    place = {"artifactLocation": {"uri": quote(path)}, "region": {"startLine": part.line or 1}}
+    return {
+        "level": "warning" if part.why == "silenced" else "note",
+        "message": _message(f"{path}: {part.title}: {part.sentence}"),
+        "locations": [{"physicalLocation": place}],
+    }
+
+
 def render(verdict: Verdict) -> str:
     gaps = sorted(verdict.gaps, key=lambda gap: not gap.fails)[:_MAX_RESULTS]
     notices = [f"{verdict.path(doubt.file)}: {doubt.reason}. Cure: {doubt.cure}" for doubt in verdict.doubts]
@@ -55,7 +66,10 @@ def render(verdict: Verdict) -> str:
         "invocations": [
             {
                 "executionSuccessful": not verdict.doubts,
-                "toolExecutionNotifications": [{"level": "error", "message": _message(text)} for text in notices],
+                "toolExecutionNotifications": [
+                    *({"level": "error", "message": _message(text)} for text in notices),
+                    *(_notification(verdict, part) for part in verdict.unjudged),
+                ],
             }
         ],
         "results": [_result(verdict, gap) for gap in gaps],

@@ -53,8 +53,8 @@ def render(verdict: Verdict, limit: int | None = None) -> str:
         rows += [f"… and {len(failing) - limit} more. `{COMMAND} survivors` lists them as tasks.", ""]
     for title, entries in sections(verdict):
         rows.append(style(f"{title} ({len(entries)})", bold=True))
-        rows += [
-            inert(f"  {e.place} {e.key} {e.change}{f' ({e.remark})' if e.remark else ''}") for e in entries[:limit]
-        ]
+        for entry in entries[:limit]:
+            words = (entry.place, entry.key, entry.change, entry.remark and f"({entry.remark})")
+            rows.append(inert(f"  {' '.join(filter(None, words))}"))
         rows.append("")
     return "\n".join([*rows, *doubt_rows(verdict), last_row(verdict)]) + "\n"
