@@ -10,10 +10,13 @@ from py_reporter.project.project import CONFIG_NAMES, Project
 from py_reporter.project.test_names import looks_like_test
 from py_reporter.project.unselectable import go_to, no_file_selected, packages_in
 from py_reporter.report.report import Report
+from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.system import git
 from py_reporter.system.ci_event import head_to_judge
 from py_reporter.system.text import one_line, readable
 from py_reporter.tracking.to_mutate import ToMutate
+
+_FILL_IN = "git sparse-checkout disable"
 
 
 def require_files(report: Report, project: Project, to_mutate: ToMutate) -> None:
@@ -32,6 +35,14 @@ def gone_files(report: Report, project: Project, to_mutate: ToMutate) -> list[st
     return gone if to_mutate.is_known and (to_mutate.files or len(gone) < len(report.scopes)) else []
 
 
+def absent_sources(project: Project, to_mutate: ToMutate) -> Iterator[Doubt]:
+    """A sparse checkout with some of the sources would pass for the whole project."""
+    if to_mutate.files and project.git_root and git.may_be_sparse(project.git_root):
+        skipped = git.start_listing(project.root, SCRIPT_SUFFIXES)().skipped
+        for file in sorted(filter(to_mutate.select, skipped.keys() - set(to_mutate.files))):
+            yield Doubt("unmeasured", file, "this sparse checkout lacks it", _FILL_IN)
+
+
 def wrong_commit(project: Project) -> Iterator[Doubt]:
     """By default a `pull_request_target` job checks out the base branch, where nothing has changed."""
     head = head_to_judge(project.git_root) if project.git_root else None
@@ -44,7 +55,7 @@ def absent_changes(project: Project, changes: Changes, to_mutate: ToMutate) -> I
     for file in changes.absent_files:
         if to_mutate.select(file) or looks_like_test(file) or file in stryker_configs(project):
             reason = "it changed, but this sparse checkout lacks it"
-            yield Doubt("unmeasured", readable(file), reason, "git sparse-checkout disable")
+            yield Doubt("unmeasured", readable(file), reason, _FILL_IN)
     for folder in filter(to_mutate.may_select_in, changes.absent_submodules):
         reason = "this submodule changed, but its new commit is not checked out"
         yield Doubt("unmeasured", readable(folder), reason, "git submodule update --init --recursive")

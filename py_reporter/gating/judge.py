@@ -171,7 +171,9 @@ class Judge:
         verdict.doubts[:0] = checkout.wrong_commit(project)
         if changes is None:
             cure = command(Selectors(stale=True).arguments())
-            for file in checkout.gone_files(self._report, project, self._to_mutate):
+            absent = list(checkout.absent_sources(project, self._to_mutate))
+            verdict.doubts += absent
+            for file in [] if absent else checkout.gone_files(self._report, project, self._to_mutate):
                 verdict.doubts.append(Doubt("stale", file, "it is in the report, but no longer here", cure))
             return
         parts = UnjudgedParts(self._report, project, changes, self._to_mutate)

@@ -217,13 +217,21 @@ def ignored_paths(top: Path) -> set[str]:
     return {path.rstrip("/") for path in os.fsdecode(listed).split("\0")}
 
 
+def _own_folder(top: Path) -> Path:
+    """A linked work tree or a submodule names its real folder."""
+    own = top / ".git"
+    return top / own.read_text().removeprefix("gitdir:").strip() if own.is_file() else own
+
+
+def may_be_sparse(top: Path) -> bool:
+    return (_own_folder(top) / "info/sparse-checkout").exists()
+
+
 def imitate_repository(top: Path, copy: Path) -> None:
     """Give a copy of a work tree a repository of its own, which only reads the objects of the real one."""
     import shutil
 
-    own = top / ".git"
-    if own.is_file():  # A linked work tree or a submodule names its real folder.
-        own = top / own.read_text().removeprefix("gitdir:").strip()
+    own = _own_folder(top)
     common = own / (own / "commondir").read_text().strip() if (own / "commondir").is_file() else own
     new = copy / ".git"
     (new / "objects/info").mkdir(parents=True)

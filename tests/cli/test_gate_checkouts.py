@@ -48,6 +48,7 @@ def test_a_sparse_checkout_that_lacks_a_changed_file(workspace, file):
     measure(on_main(workspace.write({"lib/b.js": OLD_LINE})), {"lib/b.js": [old()]})
     workspace.git("sparse-checkout", "set", "lib", "test")
     workspace.cli(*SINCE).expect(0)
+    assert "src/a.js: this sparse checkout lacks it" in workspace.cli("gate").expect(3).err
     workspace.git("sparse-checkout", "disable")
     workspace.write({file: source(NEW_LINE)}).commit().git("sparse-checkout", "set", "--sparse-index", "lib", "test")
     [line] = workspace.cli(*SINCE).expect(3).kind("unmeasured")

@@ -192,6 +192,7 @@ def test_doctor_gives_a_cure_for_each_finding(shop):
 
 
 def test_stale_also_covers_what_an_earlier_command_line_selected(shop):
-    shop.write({"app/a.js": "export const f = () => 1;"}).replace(REPORT, '"mutate":[', '"mutate":["app/*.js",')
+    shop.write({"app/a.js": "export const f = () => 1;"})
+    shop.replace(REPORT, '"mutate":[', '"projectMutate":["src/*.js"],"mutate":["app/*.js",')
     assert "run --stale --since main" in shop.cli("gate", "--since", "main").expect(3).err
     assert selected(shop, "--stale", "--since", "main") == ["() => undefined"]
