@@ -19,6 +19,8 @@ const BUILT_INS = [
   'Symbol',
 ];
 const NAMESPACES = ['Math', 'JSON', 'Reflect', 'Intl', 'console'];
+// The exports in which staying packages keep what code sets for the whole process. The last three are Express's.
+const SETTINGS = ['config', 'Logger', 'application', 'request', 'response'];
 const { defineProperty, deleteProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
 
 const MATCHERS = Symbol.for('$$jest-matchers-object'); // Vitest uses this name too.
@@ -49,6 +51,24 @@ function watchIfBuiltIn(specifier) {
   for (const object of [exports, exports.globalAgent].filter(Boolean)) {
     withPrivateParts.add(object);
     ofNodeModules.set(object, propertiesOf(object));
+  }
+}
+
+const watchedExports = new WeakSet();
+const undoSettings = [];
+
+/** Call this with what a staying package exports, before the project sees it. Its settings are then put back too. */
+function watchSettings(exports) {
+  if (Object(exports) !== exports || watchedExports.has(exports)) return;
+  watchedExports.add(exports);
+  for (const name of SETTINGS.filter((each) => each in exports)) {
+    const object = exports[name];
+    const properties = Object(object) === object && propertiesOf(object);
+    if (properties) undoSettings.push(() => restore(object, properties));
+  }
+  if (typeof exports.getConfig === 'function' && typeof exports.configure === 'function') {
+    const config = { ...exports.getConfig() }; // Testing Library hides its own.
+    undoSettings.push(() => exports.configure(config));
   }
 }
 
@@ -118,6 +138,7 @@ class Leftovers {
     storages.clear();
     for (const [object, properties] of this.#properties) restore(object, properties);
     if ([...ofNodeModules].filter((entry) => restore(...entry)).length > 0) syncBuiltinESMExports();
+    for (const undo of undoSettings) undo();
     for (const event of new Set([...process.eventNames(), ...this.#listeners.keys()])) this.#undoListeners(event);
     for (const { holder, key, value } of this.#settings) holder[key] = value;
   }
@@ -131,4 +152,4 @@ class Leftovers {
   }
 }
 
-module.exports = { Leftovers, watchIfBuiltIn };
+module.exports = { Leftovers, forgetSettings: () => undoSettings.splice(0), watchIfBuiltIn, watchSettings };

@@ -11,15 +11,20 @@ const STAYING = new Set(
 );
 
 const NAME = /^(@[^/]+\/)?[\w][^/:]*(?=\/|$)/;
-const isListed = (name) => STAYING.has(name) || STAYING.has(name?.split('/')[0]);
+const isListed = (name) => STAYING.has(name) || (name?.[0] === '@' && STAYING.has(name.slice(0, name.indexOf('/'))));
 
 /** The package that an import names, if it names one. */
 const packageNamed = (specifier) => (isBuiltin(specifier) ? undefined : NAME.exec(specifier)?.[0]);
 
+const packagesOfFiles = new Map();
+
 /** The package in which a path or a URL lies, if any. */
 function packageOf(file = '') {
-  const parts = file.replaceAll('\\', '/').split('/node_modules/');
-  return parts.length > 1 ? NAME.exec(parts.at(-1))?.[0] : undefined;
+  if (!packagesOfFiles.has(file)) {
+    const parts = file.replaceAll('\\', '/').split('/node_modules/');
+    packagesOfFiles.set(file, parts.length > 1 ? NAME.exec(parts.at(-1))?.[0] : undefined);
+  }
+  return packagesOfFiles.get(file);
 }
 
 class Packages {

@@ -11,9 +11,10 @@ const { getHeapStatistics } = require('node:v8');
 const { answerRequests } = require('./channel.cjs');
 const { startAfresh } = require('./disk.cjs');
 const { countOthers, endIdleTests, hasWorkLeft } = require('./idle.cjs');
+const { hasLooped } = require('./loops.cjs');
 const { endStarted, keepStarted } = require('./processes.cjs');
 const { NO_MUTANT, OUTSIDE_TESTS, update } = require('./run.cjs');
-const { forgetReach, hasLooped, switchOff, switchOn } = require('./switch.cjs');
+const { forgetReach, switchOff, switchOn } = require('./switch.cjs');
 const { wrap } = require('./wrap.cjs');
 
 const now = performance.now.bind(performance);
@@ -144,6 +145,7 @@ exports.serve = (adapter) => {
       return {
         ...result,
         loaded,
+        mustRunAgain: adapter.mustRunAgain?.() ?? false,
         spent: adapter.isSpent(),
         hasWorkLeft: hasWorkLeft(usualResources),
         heap: getHeapStatistics().used_heap_size,

@@ -160,3 +160,41 @@ def test_the_runners_own_timers_do_not_cost_a_new_runner(workspace, toolchain):
     project = on_toolchain(small(workspace), toolchain).write({"test/other.test.js": IMPORT + WEAK})
     seed(project).cli("verify").expect(1)
     assert project.read("reports/mutation/.stryker-agent-reporter/verify.log").count("started vitest") == 1
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_a_setting_of_a_package_that_stays_loaded_is_put_back(workspace, runner):
+    source = "import { config } from 'rxjs';\nexport function set() { config.onUnhandledError = String; }\n"
+    tests = """import { config } from 'rxjs';
+test('sets', () => { source.set(); expect(config.onUnhandledError).toBe(String); });
+"""
+    assert statuses(with_source(workspace, runner, source, tests)) == {(2, "{}"): "Killed"}
+
+
+def test_jest_gives_a_mock_also_to_a_package_that_another_test_file_loaded(workspace):
+    packages = {
+        "node_modules/supertest/package.json": {"name": "supertest"},
+        "node_modules/@w/clock/index.js": "exports.now = 0;",
+        "node_modules/supertest/index.js": "const clock = require('@w/clock'); exports.ask = () => clock.now;",
+    }
+    source = "import { ask } from 'supertest';\nexport const later = (by) => by + ask();\n"
+    tests = "import * as source from '../src/total.js';\ntest('adds', () => expect(source.later(9)).%s);\n"
+    project = on_toolchain(small(workspace, "jest", concurrency=1), "stryker9").write(packages)
+    mocked = "jest.mock('@w/clock', () => ({ now: 3 }));\n" + tests % "toBeGreaterThan(8)"
+    project.write({"src/total.js": source, TEST_FILE: tests % "toBe(9)", "test/with-mock.test.js": mocked})
+    assert statuses(project)[2, "by - ask()"] == "Killed"
+
+
+LONG_LOOPS = """\
+const quick = true;
+export function wait() { const end = Date.now() + (quick ? 0 : 1200); do; while (Date.now() < end); }
+export function poll(end = Date.now() + 600) { for (;;) if (quick || Date.now() > end) return; }
+export function count() { let n = 0; for (; n < 6e6; n++) if (quick) break; }
+"""
+
+
+def test_a_loop_that_is_only_long_is_no_timeout(workspace):
+    tests = "test('ends', () => { source.poll(); source.wait(); source.count(); });\n"
+    project = with_source(workspace, "vitest", LONG_LOOPS, tests, kept=["BooleanLiteral"])
+    project.cli("run", "--mutators", "boolean", "--", "--timeoutMS", "5000").expect(1)
+    assert [line["kind"] for line in project.lines() if line.get("original") == "true"] == ["survivor"]

@@ -4,9 +4,11 @@ const path = require('node:path');
 const { Leftovers } = require('../../runtime/leftovers.cjs');
 const { pageOf } = require('../../runtime/page.cjs');
 const { failOnUncaughtErrors, prepareGlobals, serve } = require('../../runtime/serve.cjs');
+const { compileOnce } = require('./contexts.cjs');
 const { Modules } = require('./modules.cjs');
 
 let ownConfig;
+const mockingPackages = new Set(); // Test files that cannot take over the packages of another.
 
 const testsOf = (block) => block.children.flatMap((child) => (child.type === 'test' ? [child] : testsOf(child)));
 const nameOf = (task) => (task.parent.parent ? `${nameOf(task.parent)} ${task.name}` : task.name);
@@ -78,6 +80,7 @@ module.exports = async function serveJest(globalConfig, config, environment, run
   const circusModule = ['jestAdapterInit.js', 'build/legacy-code-todo-rewrite/jestAdapterInit.js']
     .map((file) => path.join(path.dirname(ownConfig.testRunner), file))
     .find(existsSync);
+  compileOnce(runtime);
   runtime.requireInternalModule(circusModule); // What it and `expect` put on the globals is to stay.
 
   let runtimeGlobals;
@@ -101,13 +104,16 @@ module.exports = async function serveJest(globalConfig, config, environment, run
   const folder = process.cwd();
   let leftovers = withoutPackages;
   let testPath;
+  let hasOthersPackages = false;
 
   await serve({
     reset(file) {
       for (const timers of [environment.fakeTimers, environment.fakeTimersModern]) timers?.useRealTimers();
       runtime.restoreAllMocks();
       runtime.enterTestCode?.(); // Jest 30 lets nothing load after the last test.
-      const keepsPackages = file === testPath && modules.canKeepPackages;
+      const isOthers = hasOthersPackages || file !== testPath;
+      const keepsPackages = modules.canKeepPackages && !(isOthers && mockingPackages.has(file));
+      hasOthersPackages = isOthers && keepsPackages && testPath !== undefined;
       (keepsPackages ? leftovers : withoutPackages).undo();
       page?.undo();
       if (!keepsPackages) leftovers = new Leftovers(globals);
@@ -128,6 +134,11 @@ module.exports = async function serveJest(globalConfig, config, environment, run
       return runtime
         .requireInternalModule(circusModule)
         .runAndTransformResultsToJestFormat({ config, globalConfig, testPath, setupAfterEnvPerfStats: {} });
+    },
+    mustRunAgain() {
+      if (!modules.mocksWhatPackagesUse) return false;
+      mockingPackages.add(testPath);
+      return hasOthersPackages;
     },
     loaded: () => modules.loaded(),
     isSpent: () => Boolean(page?.isSpent),

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { projectRequire } from '../../drivers/job.mjs';
+import contexts from './contexts.cjs';
 
 const coreRequire = createRequire(createRequire(projectRequire.resolve('jest')).resolve('@jest/core'));
 const { readConfigs, readInitialOptions } = coreRequire('jest-config');
@@ -101,6 +102,7 @@ export async function start({ configFile, config: overrides, cache, checksTypes 
         failure = error.message;
       });
       adapter.useConfig(own);
+      contexts.makeNextContextPlain(/jest-environment-node[/\\]/.test(own.testEnvironment));
       await runner.runTests([test], new TestWatcher({ isWatchMode: false }), { serial: true });
       return failure;
     },

@@ -1,7 +1,6 @@
 // The modules of a Jest runtime. They are evaluated anew for each run, but for the packages that stay.
-// Those stay while the test file is the same.
 const { isInProject } = require('../../runtime/disk.cjs');
-const { watchIfBuiltIn } = require('../../runtime/leftovers.cjs');
+const { forgetSettings, watchIfBuiltIn, watchSettings } = require('../../runtime/leftovers.cjs');
 const { Packages, packageNamed, packageOf } = require('../../runtime/packages.cjs');
 
 class Modules {
@@ -40,8 +39,12 @@ class Modules {
   }
 
   #requiredByPackage(exports) {
-    this.#packagesHoldMocks ||= this.#mocks.size > 0 && [...this.#mocks.values()].includes(exports);
+    this.#packagesHoldMocks ||= this.#isMock(exports);
     return exports;
+  }
+
+  #isMock(exports) {
+    return this.#mocks.size > 0 && [...this.#mocks.values()].includes(exports);
   }
 
   /** A staying package runs only once, so its globals must stay too, and its hooks be added again. */
@@ -60,6 +63,7 @@ class Modules {
       // The name may be an alias for the project's own code, which is run again anyway.
       const isAlias = [...this.#modules.keys()].slice(before).some(isInProject);
       if (!isAlias) keepGlobals();
+      if (!isAlias && !this.#isMock(exports)) watchSettings(exports);
       this.#packagesHoldMocks ||= isAlias && hooks.length > 0;
       this.#hooksOfPackages.set(name, { hooks: isAlias ? [] : hooks, added: true });
       return exports;
@@ -72,9 +76,17 @@ class Modules {
     this.#recordedHooks?.push(event);
   }
 
-  /** Whether the packages could stay for another run of the same file. */
+  /** Whether the packages could stay for another run. */
   get canKeepPackages() {
     return !this.#packagesHoldMocks && this.#packages.canRenewApart;
+  }
+
+  /** If so, a package that an earlier test file loaded has the real thing, where it should have the mock. */
+  get mocksWhatPackagesUse() {
+    const ids = this.#mockSettings.flatMap(({ map, entries }) => [...map].slice(entries.length));
+    // An id starts with the kind of its module, and goes on with its path. The value is true for a mock.
+    const isUsed = (id) => /^node[:;]/.test(id) || this.#packages.stays(packageOf(id));
+    return ids.some(([id, value]) => value === true && /^(node|user)[:;]/.test(id) && isUsed(id));
   }
 
   /** `leftovers` is where the globals of packages are to be kept from now on. */
@@ -90,6 +102,7 @@ class Modules {
     for (const file of this.#internal.keys())
       if (/[/\\]jest-circus[/\\]build[/\\]/.test(file)) this.#internal.delete(file);
     if (!keepsPackages) [this.#packages, this.#hooksOfPackages] = [new Packages(), new Map()];
+    if (!keepsPackages) forgetSettings();
     for (const known of this.#hooksOfPackages.values()) known.added = false;
     [this.#leftovers, this.#packagesHoldMocks] = [leftovers, false];
   }

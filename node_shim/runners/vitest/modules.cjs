@@ -3,7 +3,7 @@ const { isBuiltin } = require('node:module');
 const { fileURLToPath } = require('node:url');
 const { isModuleNamespaceObject } = require('node:util').types;
 const { isInProject } = require('../../runtime/disk.cjs');
-const { watchIfBuiltIn } = require('../../runtime/leftovers.cjs');
+const { watchIfBuiltIn, watchSettings } = require('../../runtime/leftovers.cjs');
 
 const IS_VITESTS_OWN = /\/(vitest|vite-node|@vitest)\/dist\/|vitest-virtual-\w+\/dist/;
 const asPath = (id) => (id.startsWith('file:') ? fileURLToPath(id) : id).replace(/\?.*/, '');
@@ -82,6 +82,7 @@ class Modules {
       const { exports, lasts } = await this.#externals.load(id, () => load(id));
       if (lasts) {
         keepGlobals();
+        watchSettings(exports);
         this.#hooksOfPackages.set(id, hooks);
       }
       return exports;

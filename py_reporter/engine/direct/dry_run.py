@@ -14,7 +14,6 @@ from py_reporter.report.importers.results import numbered_tests
 _LOOP_FACTOR = 100
 _LOOP_ALLOWANCE = 1000
 _GRACE_SHARE = 20
-_LONG_GRACE_SHARE = 5
 _SECONDS_TO_SPARE = 1  # So that the runner's own limit for a test comes first.
 
 
@@ -95,7 +94,7 @@ class Suite:
         return Limits(
             self.ticks * _LOOP_FACTOR + _LOOP_ALLOWANCE,
             grace_ms,
-            config.timeout_ms / _LONG_GRACE_SHARE,
+            config.timeout_ms,
             grace_ms + slowest_ms * config.timeout_factor,
         )
 

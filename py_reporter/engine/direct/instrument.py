@@ -4,13 +4,14 @@ The mutated side of a switch is the mutant's own patch, so it is the program tha
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from enum import IntEnum
+from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from py_reporter.engine.direct.loops import loop_wraps
+from py_reporter.engine.direct.wraps import Layer, Wrap, first_in_body, with_wraps
 from py_reporter.model import Mutant
 from py_reporter.source.edits import Edit, MutatedFile
 from py_reporter.source.markup import MARKUP_SUFFIXES, TYPESCRIPT_SUFFIXES, script_spans
@@ -18,7 +19,6 @@ from py_reporter.source.splice import BRACKET_FOLLOWS
 from py_reporter.source.syntax import FUNCTIONS, Syntax, parts, with_ancestors
 
 _CHAINS = ("member_expression", "subscript_expression", "call_expression", "non_null_expression", "new_expression")
-_LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
 _OTHER_EXPRESSIONS = {
     "array",
     "arrow_function",
@@ -53,35 +53,8 @@ _CONTINUATION = re.compile(r"\s*(?:\?\.|[.(\[`!])")
 # A declaration is hoisted, so it can stand last. It spares each call the look-up of a global, which is slow in Jest.
 _LOCAL_FUNCTIONS = """
 ;function __isMutant(site) { return (__isMutant = globalThis.__mutant)(site); }
-function __countLoop() { return (__countLoop = globalThis.__tick)(); }"""
-
-
-class Layer(IntEnum):
-    """The order, from the outside in, of wraps around the same stretch."""
-
-    BODY = 0
-    STATEMENT = 1
-    STATEMENT_START = 2
-    EXPRESSION = 3
-
-
-class Wrap(NamedTuple):
-    """Text to put before and after a stretch of the source."""
-
-    start: int
-    end: int
-    opening: str
-    closing: str = ""
-    layer: Layer = Layer.BODY
-
-
-class _Insertion(NamedTuple):
-    """Text for one offset. There, what closes comes before what opens; the outermost opens first and closes last."""
-
-    offset: int
-    opens: bool
-    rank: int
-    text: str
+function __countLoop(loop) { return (__countLoop = globalThis.__tick)(loop); }
+function __ifLate() { return (__ifLate = globalThis.__lateWatcher)(); }"""
 
 
 class Instrumented(NamedTuple):
@@ -101,27 +74,8 @@ def instrumented(file: MutatedFile, mutants: Mapping[int, Mutant], load_site: in
         else:
             unplaced.append(site)
     return Instrumented(
-        _with_wraps(file.source.text, [*wraps, *sorted(placer.separators), *placer.ending(load_site)]), unplaced
+        with_wraps(file.source.text, [*wraps, *sorted(placer.separators), *placer.ending(load_site)]), unplaced
     )
-
-
-def _with_wraps(text: str, wraps: Sequence[Wrap]) -> str:
-    insertions = []
-    for rank, wrap in enumerate(
-        sorted(wraps, key=lambda wrap: (wrap.start, wrap.start != wrap.end, -wrap.end, wrap.layer))
-    ):
-        if wrap.start == wrap.end:
-            insertions.append(_Insertion(wrap.start, True, rank, wrap.opening + wrap.closing))
-        else:
-            insertions += [
-                _Insertion(wrap.start, True, rank, wrap.opening),
-                _Insertion(wrap.end, False, -rank, wrap.closing),
-            ]
-    pieces, done = [], 0
-    for insertion in sorted(insertions):
-        pieces += [text[done : insertion.offset], insertion.text]
-        done = insertion.offset
-    return "".join(pieces) + text[done:]
 
 
 class _Placer:
@@ -133,9 +87,7 @@ class _Placer:
         self._syntax = Syntax.of_file(file.source.file, self._text)
         self.separators: set[Wrap] = set()  # They keep a switch apart from the statements beside it.
         self._is_markup = file.source.file.endswith(MARKUP_SUFFIXES)
-        self._is_on, self._count = (
-            ("globalThis.__mutant", "globalThis.__tick") if self._is_markup else ("__isMutant", "__countLoop")
-        )
+        self._is_on = "globalThis.__mutant" if self._is_markup else "__isMutant"
 
     def ending(self, load_site: int) -> list[Wrap]:
         if not self._is_markup:
@@ -144,14 +96,8 @@ class _Placer:
         return [Wrap(end, end, f"\n;{self._is_on}({load_site});\n") for end in ends[:1]]
 
     def loop_counters(self) -> Iterator[Wrap]:
-        """A mutant can keep a loop going that it is no part of."""
-        for keyword in re.finditer(r"\b(?:for|while)\b", self._text):
-            loop = self._syntax.node_around(*keyword.span())
-            body = loop.child_by_field_name("body") if loop.type in _LOOPS and not loop.has_error else None
-            if body and body.type == "statement_block":
-                yield Wrap(body.start_byte + 1, body.start_byte + 1, f"{self._count}();")
-            elif body:
-                yield Wrap(body.start_byte, body.end_byte, f"{{{self._count}();", "}")
+        names = ("globalThis.__tick", "globalThis.__lateWatcher") if self._is_markup else ("__countLoop", "__ifLate")
+        return loop_wraps(self._file.source.file, self._syntax, *names)
 
     def switch_for(self, site: int, mutant: Mutant) -> Wrap | None:
         """None where no switch is known to leave the rest of the code as it is."""
@@ -176,9 +122,7 @@ class _Placer:
         if block is None or block.parent is None or block.parent.type not in FUNCTIONS:
             return Wrap(edit.start + 1, edit.end - 1, f"if(!{is_on}){{", "}")
         # An early return leaves the body's declarations, and a call of `super`, at its top level.
-        directives = list(takewhile(_is_directive, parts(block)))
-        start = directives[-1].end_byte if directives else edit.start + 1
-        return Wrap(start, start, f";if({is_on})return;")
+        return first_in_body(block, f"if({is_on})return")
 
     def _case(self, is_on: str, edit: Edit, case: Node) -> Wrap | None:
         colon = next(child for child in case.children if child.type == ":")
@@ -295,10 +239,6 @@ class _Placer:
 
     def _patched(self, edit: Edit, around: Node) -> str:
         return self._text[around.start_byte : edit.start] + edit.text + self._text[edit.end : around.end_byte]
-
-
-def _is_directive(statement: Node) -> bool:
-    return statement.type == "expression_statement" and parts(statement)[0].type == "string"
 
 
 def without_type_checks(file: str, data: bytes) -> bytes:

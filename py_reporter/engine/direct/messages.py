@@ -33,8 +33,8 @@ class Limits(Message):
     """When a mutant is known not to end, long before the clock says so."""
 
     ticks: int  # So many turns of all loops,
-    grace_ms: float  # and then so much more time if the mutant is in the loop,
-    long_grace_ms: float  # or so much if it is not.
+    stuck_ms: float  # and then so much more time for a loop that comes no nearer to its end,
+    late_ms: float  # or so much for any other.
     idle_ms: float  # Or so long with nothing left that could wake the test.
     sees_all_work: bool = False  # Whether to make sure of that, which is slow.
 
@@ -103,6 +103,7 @@ class TestRun(Message):
     ticks: int = 0
     looped: bool = False
     seemed_idle: bool = False  # A test was ended on the guess that nothing could wake it.
+    must_run_again: bool = False  # It met something of an earlier run that it should not have.
     spent: bool = False  # The process holds something that it cannot forget.
     has_work_left: bool = False  # Timers or connections of this run may still act.
     heap: int = 0

@@ -116,7 +116,7 @@ class Trial:
         rounds = self._rounds(tests, _ROUNDS_FOR_THE_QUICK)
         limits = replace(self._limits, idle_ms=self._sure_limits.idle_ms / _IDLE_SHARE)
         if first.looped:  # The loop has had its time to end, so it need only be seen to run away again.
-            limits = replace(limits, ticks=limits.ticks // _REPEAT_SHARE, grace_ms=0, long_grace_ms=0)
+            limits = replace(limits, ticks=limits.ticks // _REPEAT_SHARE, stuck_ms=0, late_ms=0)
         seconds = time_limit(self._config, self._usual_seconds) * rounds + first.seconds
         detected = self._runs.repeat(self._request(only=tests, limits=limits), [NO_MUTANT, site] * rounds, seconds)
         if detected != [False, True] * rounds:

@@ -172,6 +172,8 @@ class Worker:
         result.traces.needed |= host.needed | set_up.needed
         result.reach_in_set_up = {site for reach in (*host.reach, *set_up.reach) for site in reach.sites}
         self._renew_if_worn(result)
+        if result.must_run_again and not result.traces.needed:
+            return self.run(file, request, isolation, seconds)
         return result
 
     def repeat(self, request: Request, mutants: Sequence[int], seconds: float) -> list[bool]:

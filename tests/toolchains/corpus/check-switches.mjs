@@ -7,6 +7,7 @@ import { LAYOUT, babelOptions } from './trees.mjs';
 const STATEMENT_FIELDS = new Set(['body', 'consequent', 'alternate']);
 const calls = (node, name) => node?.type === 'CallExpression' && node.callee.name === name;
 const siteOf = (node) => (calls(node, '__isMutant') ? node.arguments[0].value : undefined);
+const watchesLoop = (node) => node?.type === 'OptionalCallExpression' && calls(node.callee.object, '__ifLate');
 const isStatement = (node) => /(Statement|Declaration)$/.test(node?.type ?? '');
 
 /** The tree as text, with every switch resolved and blocks that only group statements opened. */
@@ -17,7 +18,8 @@ function shape(program, active) {
       return returnsEarly ? [] : node.flatMap(statements);
     }
     if (!node || node.type === 'EmptyStatement' || calls(node.expression, '__countLoop') || calls(node.expression, '__isMutant')) return [];
-    if (node.type === 'FunctionDeclaration' && /^__(isMutant|countLoop)$/.test(node.id?.name)) return [];
+    if (watchesLoop(node.expression)) return [];
+    if (node.type === 'FunctionDeclaration' && /^__(isMutant|countLoop|ifLate)$/.test(node.id?.name)) return [];
     if (node.type === 'BlockStatement') return statements(node.body);
     const [on, off] = node.type === 'IfStatement' ? [siteOf(node.test), siteOf(node.test.argument)] : [];
     if (on !== undefined) return statements(on === active ? node.consequent : node.alternate);
@@ -33,7 +35,7 @@ function shape(program, active) {
     const only = named?.properties?.length === 1 && named.properties[0];
     if (only && only.key?.value === node.property.value) return resolved(only.value);
     const [first, ...rest] = node.type === 'SequenceExpression' ? node.expressions : [];
-    if (first?.operator === 'void') return rest.length > 1 ? { ...node, expressions: rest } : resolved(rest[0]);
+    if (first?.operator === 'void' || watchesLoop(first)) return rest.length > 1 ? { ...node, expressions: rest } : resolved(rest[0]);
     return node;
   }
 

@@ -1,0 +1,26 @@
+// Makes the context in which Jest runs tests cheap to use many times.
+const vm = require('node:vm');
+const { wrap } = require('../../runtime/wrap.cjs');
+
+let isNextContextPlain = false;
+
+wrap(vm, 'createContext', (original) => (object, ...rest) => {
+  const isPlain = isNextContextPlain;
+  isNextContextPlain = false;
+  return original(isPlain ? (vm.constants?.DONT_CONTEXTIFY ?? object) : object, ...rest);
+});
+
+/** Jest's Node environment puts an empty object behind its globals, which slows down each use of one, even `Object`. */
+exports.makeNextContextPlain = (isWanted) => {
+  isNextContextPlain = isWanted;
+};
+
+/** Jest compiles a module each time that it evaluates it: Jest 29 to a script, and Jest 30 to a function. */
+exports.compileOnce = (runtime) => {
+  const holder = runtime.executor ?? runtime;
+  const compiled = new Map();
+  wrap(holder, runtime.executor ? 'compile' : 'createScriptFromCode', (original) => (code, file) => {
+    if (compiled.get(file)?.code !== code) compiled.set(file, { code, result: original.call(holder, code, file) });
+    return compiled.get(file).result;
+  });
+};
