@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from py_reporter.inputs import Basis
+
 
 class Meaning(Enum):
     """What a status says about the tests."""
@@ -125,6 +127,7 @@ class MutantResult(Struct, gc=False, frozen=True):
     static: bool | None = None  # Whether it runs outside any test, as while its module loads.
     reason: str | None = None  # Why it is ignored or invalid, or a remark on the run.
     through_stryker: bool = False
+    basis: Basis | None = None
 
 
 class Undecided(Struct, frozen=True):

@@ -24,7 +24,7 @@ await channel.answerRequests({
       project,
       group: [project, group, ...pragmasOf(path)].join(),
     }));
-    return { files, hasSetUp: runner.hasSetUp, refusal: runner.refusal };
+    return { files, hasSetUp: runner.hasSetUp, refusal: runner.refusal, configFiles: runner.configFiles };
   },
   setUp: () => runner.setUp(),
   open({ file }) {

@@ -6,6 +6,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
 const { threadId } = require('node:worker_threads');
+const { noteUse } = require('./inputs.cjs');
 const { isWatched, note, parse, readText, run, unwatched } = require('./run.cjs');
 const { wrap } = require('./wrap.cjs');
 
@@ -21,6 +22,7 @@ const EFFECTS = {
   opendir: ['read'],
   readdir: ['read'],
   readlink: ['read'],
+  openAsBlob: ['read'],
   stat: ['read'],
   appendFile: ['write'],
   truncate: ['write'],
@@ -40,6 +42,10 @@ const EFFECTS = {
   readFile: [(options) => (options?.flag && writesWith(options.flag) ? 'write' : 'read')],
 };
 
+// What each function learns of its first path, if more than its status.
+const USES = { readFile: 'content', open: 'content', openAsBlob: 'content', copyFile: 'content' };
+Object.assign(USES, { readdir: 'names', opendir: 'names', cp: 'all', rename: 'all' });
+
 /** `copy` and `own` (our temporary folder), `deferred` (still empty in the copy), and what unmutated tests write. */
 let places = parse(readText(run.places));
 let placesAreOld = false;
@@ -52,6 +58,8 @@ let standInsMade = 0;
 
 const isIn = (file, folder) =>
   file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+const isOfPackage = (file) => `${file}${path.sep}`.includes(`${path.sep}node_modules${path.sep}`);
+const isInProject = (file) => isIn(file, places.copy) && !isOfPackage(file);
 const statusOf = (file) => real.lstatSync(file, { throwIfNoEntry: false });
 
 function* withFoldersAbove(file) {
@@ -178,12 +186,21 @@ function actualPath(given, effect) {
   return throughStandIn(file) ?? (effect === 'read' ? undefined : guard(file, effect)) ?? given;
 }
 
-function watching(effects) {
+/** What a run has made itself is no input. Nor is the runner's search for tests. */
+function noteInput(given, use = 'status') {
+  const typed = asText(given);
+  if (!typed || (isListing && use !== 'content')) return;
+  const file = path.resolve(typed);
+  if (isInProject(file) && !findAbove(file, (above) => made.has(above))) noteUse(file, use);
+}
+
+function watching(effects, use) {
   return (original) =>
     function (...args) {
       if (isWatched()) {
         effects.forEach((effect, index) => {
           const kind = typeof effect === 'function' ? effect(args[1]) : effect;
+          if (index === 0 && (kind === 'read' || kind === 'move')) unwatched(() => noteInput(args[0], use));
           const readsMatter = hasChildren || standIns.size > 0 || places.deferred.length > 0;
           if (!kind || index >= args.length || (kind === 'read' && !readsMatter)) return;
           try {
@@ -250,7 +267,13 @@ exports.watchDisk = () => {
       [fs, `${name}Sync`],
       [fs.promises, name],
     ])
-      wrap(holder, form, watching(effects));
+      wrap(holder, form, watching(effects, USES[name]));
+  }
+  for (const [holder, name] of [[fs, 'glob'], [fs, 'globSync'], [fs.promises, 'glob']]) {
+    wrap(holder, name, (original) => (pattern, options, ...rest) => {
+      noteInput(options?.cwd ?? '.', 'names');
+      return original(pattern, options, ...rest);
+    });
   }
   wrapResult('mkdtemp', (_prefix, folder) => noteTemporary(folder));
   wrapResult('readdir', withoutRemoved);
@@ -275,4 +298,6 @@ exports.whileListing = async (work) => {
   }
 };
 
-exports.isInProject = (file) => isIn(file, places.copy) && !file.includes(`${path.sep}node_modules${path.sep}`);
+exports.isInProject = isInProject;
+/** A native addon is a package's, but what it reads cannot be seen. */
+exports.isInput = (file) => path.isAbsolute(file) && (!isOfPackage(file) || file.endsWith('.node'));

@@ -4,6 +4,7 @@ const net = require('node:net');
 const path = require('node:path');
 const threads = require('node:worker_threads');
 const { expectChildren } = require('./disk.cjs');
+const { noteUnseen } = require('./inputs.cjs');
 const { VARIABLE, isWatched, note, run, stringify, update } = require('./run.cjs');
 const { wrap } = require('./wrap.cjs');
 
@@ -21,6 +22,7 @@ function withPreload(variables) {
 
 function withRun(variables, words, detached) {
   expectChildren();
+  noteUnseen();
   // What another program does cannot be seen, so it may use the same files or ports as another test.
   if (!/^"?(\S*[/\\])?node(\.exe)?"?( |$)/.test(words[0]) && !isOfPackage(words.slice(0, 1))) note('shares');
   return { ...withPreload(variables), [VARIABLE]: stringify({ ...run, detached }) };
@@ -37,7 +39,8 @@ function watchChildren() {
         const envPairs = Object.entries(withRun(variables, words, Boolean(options.detached || run.detached))).map(
           (pair) => pair.join('='),
         );
-        if (!isOfPackage(words)) endings.push(() => this.kill('SIGKILL'));
+        if (isOfPackage(words)) noteUnseen(() => this.exitCode === null && this.signalCode === null);
+        else endings.push(() => this.kill('SIGKILL'));
         return original.call(this, { ...options, envPairs });
       },
   );
@@ -60,11 +63,13 @@ function watchThreads() {
       const variables = options?.env ?? process.env;
       const isReached = variables === threads.SHARE_ENV || variables.NODE_OPTIONS?.includes(PRELOAD);
       expectChildren();
-      return Reflect.construct(
+      const thread = Reflect.construct(
         Worker,
         [file, isReached ? options : { ...options, env: withPreload(variables) }],
         target,
       );
+      noteUnseen(() => thread.threadId >= 0);
+      return thread;
     },
   });
 }
@@ -88,7 +93,10 @@ function watchSockets() {
     (original) =>
       function (...args) {
         const [first] = args.flat();
-        if (isWatched() && !ownPorts.has(Number(first?.port ?? first))) note('shares');
+        if (isWatched() && !ownPorts.has(Number(first?.port ?? first))) {
+note('shares');
+noteUnseen();
+}
         return original.apply(this, args);
       },
   );

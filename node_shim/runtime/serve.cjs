@@ -1,7 +1,8 @@
 // The loop inside a test process: it runs one test file after another, each time with the mutant that Python names.
 //
 // A runner's adapter has `reset(file)`, which forgets the project's modules; `run(file, watch)`, which loads and runs
-// a file; `repeat(watch)`, which runs the loaded tests again; and `loaded()`, the project files that it loaded.
+// a file; `repeat(watch)`, which runs the loaded tests again; and `loaded()`, the modules that it loaded,
+// but for those of packages.
 const { Console } = require('node:console');
 const { flushCompileCache } = require('node:module');
 const { performance } = require('node:perf_hooks');
@@ -11,6 +12,7 @@ const { getHeapStatistics } = require('node:v8');
 const { answerRequests } = require('./channel.cjs');
 const { startAfresh } = require('./disk.cjs');
 const { countOthers, endIdleTests, hasWorkLeft } = require('./idle.cjs');
+const { entered, enteredCount, watchAfresh } = require('./inputs.cjs');
 const { hasLooped } = require('./loops.cjs');
 const { endStarted, keepStarted } = require('./processes.cjs');
 const { NO_MUTANT, OUTSIDE_TESTS, update } = require('./run.cjs');
@@ -53,7 +55,7 @@ class Watch {
 
   /** `error` is absent if the test passed. */
   ended(test, error) {
-    Object.assign(this.tests[test], { ms: now() - this.#startedAt, random: draws > this.#drawsBefore });
+    Object.assign(this.tests[test], { ms: now() - this.#startedAt, random: draws > this.#drawsBefore, entered: enteredCount() });
     const { name } = this.tests[test];
     if (error && !this.#request.leftOut.some((each) => each.test === test || each.name === name))
       this.failed(error, test);
@@ -91,6 +93,7 @@ async function watched(request, work) {
     restores: true,
   });
   startAfresh();
+  watchAfresh();
   switchOn(request.mutant, request.limits, request.record ? (site) => watch.reached(site) : null);
   const stopLooking = request.limits && endIdleTests(request.limits, usualResources);
   try {
@@ -141,10 +144,10 @@ exports.serve = (adapter) => {
       const result = await watched(request, (watch) => adapter.run(request.file, watch));
       if (result.failures.length === 0) endStarted();
       if (runs++ === 0) flushCompileCache?.(); // Node would do it on exit, but this process is killed.
-      const loaded = request.record ? adapter.loaded() : [];
       return {
         ...result,
-        loaded,
+        loaded: adapter.loaded(),
+        entered: entered(),
         mustRunAgain: adapter.mustRunAgain?.() ?? false,
         spent: adapter.isSpent(),
         hasWorkLeft: hasWorkLeft(usualResources),

@@ -1,4 +1,5 @@
 // What instrumented code calls: above all, the switch that turns one mutant on.
+const { enter } = require('./inputs.cjs');
 const { countAfresh, lateWatcher, tick } = require('./loops.cjs');
 const { NO_MUTANT, note, run } = require('./run.cjs');
 
@@ -25,6 +26,7 @@ exports.expose = (globals) => {
   if (!Object.hasOwn(globals, '__mutant')) {
     Object.defineProperties(globals, {
       __mutant: { value: isOn },
+      __enter: { value: enter },
       __tick: { value: tick },
       __lateWatcher: { value: lateWatcher },
       __mutantRequire: { value: require },

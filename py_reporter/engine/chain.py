@@ -7,12 +7,14 @@ from typing import Protocol
 
 from py_reporter.engine.log import Log
 from py_reporter.engine.selection import Selection
+from py_reporter.inputs import Basis
 from py_reporter.model import Mutant, MutantResult, TestedFile, Undecided
 from py_reporter.project.project import Project
 from py_reporter.system.text import counted, one_line
 
 # A test file is announced before any result names one of its tests. A later finding replaces an earlier one.
-Finding = MutantResult | Undecided | TestedFile
+# A `Basis` by itself holds the latest dry run of each test file.
+Finding = MutantResult | Undecided | TestedFile | Basis
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,10 @@ class Engine(Protocol):
         """A result for each mutant as soon as it is known, or the reason why there is none."""
 
 
-def chained(engines: Sequence[Engine], mutants: Sequence[Mutant], log: Log) -> Generator[Finding, None, None]:
-    """Each engine gets the mutants that the one before it could not decide."""
+def chained(engines: Sequence[Engine], mutants: Sequence[Mutant], log: Log, even_idle: bool = False) -> Generator[Finding, None, None]:
+    """Each engine gets the mutants that the one before it could not decide. `even_idle`, the first starts with none."""
     for engine, following in zip(engines, [*engines[1:], None], strict=True):
-        if not mutants:
+        if not mutants and not (even_idle and engine is engines[0]):
             return
         passed_on = []
         with (

@@ -10,6 +10,10 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
+from py_reporter.engine.stryker.inputs import StrykerInputs
+from py_reporter.report.lines import encode
+from py_reporter.report.report import parse_report
+from py_reporter.report.update import Update, assembled
 from py_reporter.errors import InputError, ReporterError
 from py_reporter.project.config import Config, partial_path
 from py_reporter.project.loading import load_project
@@ -42,6 +46,10 @@ class LiveRun:
         config = Config.from_options(project.root, start.options)
         paths = ProjectPaths(str(project.root), (), config.temp_dir_name)
         self._report = config.report
+        self._paths = paths
+        # No event tells a replayed result from a measured one, so then none gets inputs, and the gate counts on none.
+        memory = project.root / str(start.options.get("incrementalFile"))
+        may_replay = config.incremental and not start.options.get("force") and memory.exists()
         self._reader = events.EventReader(project, paths)
         self._context = LineContext(TestIndex(), report_argument(project, None, self._report))
         self._builders: dict[str, LineBuilder] = {}
@@ -50,6 +58,8 @@ class LiveRun:
         if any(re.match(r"--mutate($|=)|-m", argument) for argument in start.argv[2:]):
             own = self._own_mutate()
             self._run.project_mutate = own if own != self._run.mutate else None
+        named = Project(project.root, self._run.config_file).with_config(config)
+        self._inputs = None if may_replay else StrykerInputs(named, config.in_place)
         self._partial: PartialFile | None = None
         if config.writes_partial:
             self._partial = cleanup.enter_context(writing_partial(partial_path(self._report)))
@@ -67,6 +77,8 @@ class LiveRun:
             case events.SourceText():
                 self._reader.source(event)
             case events.DryRun():
+                if self._inputs:
+                    self._inputs.note_tests(event, self._paths)
                 self._context = LineContext(TestIndex(self._reader.dry_run(event)), self._context.report_argument)
             case events.PlanReady() if self._partial:
                 planned, files = self._reader.plan(event), self._reader.files
@@ -92,9 +104,17 @@ class LiveRun:
         conversion = Conversion(saved, "Stryker's report", self._project, self._context.report_argument)
         conversion.run = replace(self._run, stryker_version=conversion.run.stryker_version or self._run.stryker_version)
         pieces = conversion.pieces()
-        save(self._report, pieces)
+        save(self._report, [_with_inputs(b"".join(pieces), self._inputs)] if self._inputs else pieces)
         if self._partial:
             self._partial.append(pieces[-1])
+
+
+def _with_inputs(lines: bytes, inputs: StrykerInputs) -> bytes:
+    report = parse_report(lines, "Stryker's report")
+    whole = Update.of(report)
+    for file in whole.files.values():
+        file.results = [replace(r, basis=inputs.basis(r.status, (k.file for k in r.killers))) for r in file.results]
+    return encode(assembled(report.run, whole).lines())
 
 
 def report_live(stream: Iterable[bytes]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from msgspec.structs import replace
 
 from py_reporter.engine.chain import Finding
 from py_reporter.engine.selection import Selection
+from py_reporter.inputs import Basis, InputKind
+from py_reporter.tracking.inputs import Files
 from py_reporter.model import Meaning, MutantId, MutantResult, Status, TestedFile, Undecided
 from py_reporter.project.config import partial_path
 from py_reporter.project.project import Project
@@ -73,6 +76,7 @@ class Recorder:
         self.results: dict[MutantId, MutantResult] = {}
         self.undecided: dict[MutantId, Undecided] = {}
         self.report: Report | None = None
+        self._dry_runs: Basis | None = None
 
     @contextmanager
     def recording(self) -> Iterator[None]:
@@ -91,6 +95,8 @@ class Recorder:
     def record(self, finding: Finding) -> None:
         if isinstance(finding, TestedFile):
             self._record_tests(finding)
+        elif isinstance(finding, Basis):
+            self._dry_runs = finding
         elif isinstance(finding, Undecided):
             self.results.pop(finding.mutant.id, None)
             self.undecided[finding.mutant.id] = finding
@@ -119,12 +125,30 @@ class Recorder:
             self._index, self._builders = TestIndex(self.tested_files.values()), {}
         return self._index
 
-    def _store(self, result: MutantResult) -> StoredResult:
-        file, tests = result.mutant.id.file, self._tests()
+    def _builder(self, file: str) -> LineBuilder:
+        tests = self._tests()
         if file not in self._builders:
             context = LineContext(tests, self._argument)
             self._builders[file] = LineBuilder(self._selection.files[file].file, context)
-        return self._builders[file].store(result)
+        return self._builders[file]
+
+    def _store(self, result: MutantResult) -> StoredResult:
+        mutant = result.mutant.id
+        if result.status is Status.IGNORED and result.basis is None:
+            result = replace(result, basis=self._basis_of_ignored)
+        earlier = self._selection.earlier_result(mutant) if mutant in self._selection.renewing else None
+        return self._builder(mutant.file).store(result, earlier.line if earlier else None)
+
+    @cached_property
+    def _basis_of_ignored(self) -> Basis:
+        return Basis((frozenset([Files(self._project).input(self._project.named_config or "", InputKind.OPTIONS)]),))
+
+    def _moved(self) -> Iterator[StoredResult]:
+        """The earlier results in files that have changed, of the mutants whose own function has not."""
+        for file, selected in self._selection.files.items():
+            for mutant in selected.mutants if self._selection.has_changed(file) else ():
+                if earlier := self._selection.earlier_result(mutant.id):
+                    yield self._builder(file).moved(earlier, mutant)
 
     @property
     def is_complete(self) -> bool:
@@ -136,6 +160,7 @@ class Recorder:
             r for r in self.results.values() if not self._selection.tests or r.status.meaning is not Meaning.UNDETECTED
         ]
         stored = {m.id: StoredResult(m.id, m.lines, Status.PENDING) for m in self._selection.mutants}
+        stored |= {result.id: result for result in self._moved()}
         stored |= {result.mutant.id: self._store(result) for result in proven}
         files = {file: selected.untested() for file, selected in self._selection.files.items()}
         for file in files.values():
@@ -143,13 +168,16 @@ class Recorder:
         tally, tests = Tally(), self._tests()
         tally.add(proven)
         without_kills = tests.without_kills(not self._project.config.disable_bail, [tally])
-        return Update(files, tests.file_lines(), without_kills, set(self._destination.removed))
+        # After Stryker has run the tests, what the direct engine once saw of them is no longer the latest.
+        dry_runs = self._dry_runs or (Basis(()) if any(result.through_stryker for result in proven) else None)
+        removed = set(self._destination.removed)
+        return Update(files, tests.file_lines(), without_kills, removed, dry_runs, self._selection.renewed)
 
     def _save(self) -> None:
         if not self.is_complete and all(result.status is Status.IGNORED for result in self.results.values()):
             return  # Nothing was measured, so nothing may look as if it was.
         update, destination, earlier = self._update(), self._destination, self._selection.earlier
-        own = assembled(destination.run, update.files, update.test_files, update.tests_without_kills)
+        own = assembled(destination.run, update)
         if destination.saving is Saving.UPDATE:
             self.report = update_file(destination.report, update, self._project, earlier or own)
         elif destination.saving is Saving.REPLACE:

@@ -16,9 +16,12 @@ def _subject(file: str) -> str:
     return re.sub(r"[-_]", "", named_folder if stem == "index" and named_folder else stem).lower()
 
 
+def is_named_as_test(file: str) -> bool:
+    return bool(_TEST_MARK.search(posixpath.splitext(posixpath.basename(file))[0]))
+
+
 def looks_like_test(file: str) -> bool:
-    stem = posixpath.splitext(posixpath.basename(file))[0]
-    return bool(_TEST_MARK.search(stem) or re.search(r"(^|/)(tests?|__tests__|spec)/", file))
+    return is_named_as_test(file) or bool(re.search(r"(^|/)(tests?|__tests__|spec)/", file))
 
 
 class TestsByName:

@@ -5,13 +5,14 @@ from functools import cached_property
 from pathlib import Path
 
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
-from py_reporter.model import MutantResult, Status, TestId
+from py_reporter.model import Mutant, MutantResult, Status, TestId
 from py_reporter.project.project import Project, stays_inside
-from py_reporter.report.lines import KIND_OF_STATUS, OPEN, Ignored, MutantLine, NoCoverage, Timeout
+from py_reporter.report.lines import KIND_OF_STATUS, OPEN, Ignored, MutantLine, NoCoverage, Survivor, Timeout
 from py_reporter.report.paths import bounded
 from py_reporter.report.results import StoredResult
-from py_reporter.report.test_index import TestIndex
+from py_reporter.report.test_index import TestIndex, with_earlier_tests
 from py_reporter.source.edits import Edit, MutatedFile
 from py_reporter.source.patch import hunk, patch_header
 from py_reporter.system.json_input import STANDARD_STREAM
@@ -50,14 +51,27 @@ class LineBuilder:
         self._summaries: dict[frozenset[TestId] | None, Raw] = {}
         self.source_hash = file.source.hash if has_source else None
 
-    def store(self, result: MutantResult) -> StoredResult:
+    def store(self, result: MutantResult, earlier: MutantLine | None = None) -> StoredResult:
+        """`earlier` names the covering tests of the files that did not have to run again."""
         mutant, status = result.mutant, result.status
         if status is _KILLED:
-            return StoredResult(
-                mutant.id, mutant.lines, status, None, self._context.tests.versions_of(result.killed_by)
-            )
+            killers = self._context.tests.versions_of(result.killed_by)
+            return StoredResult(mutant.id, mutant.lines, status, None, killers, False, result.basis)
         kind = KIND_OF_STATUS.get(status)
-        return StoredResult(mutant.id, mutant.lines, status, self._line(kind, result) if kind else None)
+        line = self._line(kind, result) if kind else None
+        if isinstance(line, Survivor) and earlier and result.basis:
+            line.tests = with_earlier_tests(line.covering_tests, earlier.covering_tests, result.basis.reaching)
+            ran = self._context.tests.has_file
+            line.static = line.static or (bool(earlier.static) and not all(ran(r.file) for r in result.basis.reaching))
+        return StoredResult(mutant.id, mutant.lines, status, line, (), False, result.basis)
+
+    def moved(self, stored: StoredResult, mutant: Mutant) -> StoredResult:
+        """An earlier result, for the same mutant in the file as it is now."""
+        old = stored.line
+        line = old and self._line(type(old), MutantResult(mutant, stored.status, reason=stored.reason))
+        if old and line:
+            line.static, line.tests = old.static, old.tests
+        return replace(stored, id=mutant.id, lines=mutant.lines, line=line)
 
     def _line(self, kind: type[MutantLine], result: MutantResult) -> MutantLine:
         mutant = result.mutant

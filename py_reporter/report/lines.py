@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from py_reporter.errors import ExitCode
+from py_reporter.inputs import Reaching
 from py_reporter.model import LineRange, Location, Meaning, Mutant, MutantId, Status
 from py_reporter.source.change import describe_change
 from py_reporter.source.patch import old_lines, old_text
@@ -79,6 +80,9 @@ class Scope(Line, tag="scope"):
     ranges: list[LineRange] | None = None
     skipped: list[Skipped] | None = None
     stale: list[str] | None = None
+    bases: list[Index | None] | None = None
+    code_hash: str | None = None
+    parts: list[tuple[str, Index]] | None = None
 
 
 class CoveringFile(Record):
@@ -225,6 +229,45 @@ class TestWithoutKills(Line, tag="testWithoutKills"):
     line: int | None = None
     covered_mutants: int | None = None
     bail: bool | None = None
+
+
+class InputFile(Record):
+    """One version of a file, with the hashes of all that results depended on in it."""
+
+    file: str
+    hashes: dict[str, list[str]]  # By kind.
+    source_hash: str = ""
+    optional: bool = False
+    fingerprint: bytes = b""
+
+
+class DryRunEntry(Record):
+    """A `DryRun`, with its sets as indices."""
+
+    file: str
+    sets: list[Index]
+    project: str = ""
+    sees_all: bool = True
+    fails: bool = False
+
+
+class BasisEntry(Record):
+    """A `Basis`, with its sets and its list of dry runs as indices."""
+
+    sets: list[Index]
+    dry_runs: Index | None = None
+    reaching: list[Reaching] = []
+
+
+class Inputs(Line, tag="inputs"):
+    """What the results depended on. Each list refers to the one before it, so that nothing stands twice."""
+
+    files: list[InputFile]
+    sets: list[bytes]
+    dry_runs: list[DryRunEntry]
+    dry_run_lists: list[list[Index]]
+    bases: list[BasisEntry]
+    tests: Index | None = None
 
 
 class Summary(Line, tag="summary"):

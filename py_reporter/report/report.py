@@ -10,7 +10,9 @@ from msgspec import Raw, Struct
 
 from py_reporter.errors import InputError, NotMeasuredError
 from py_reporter.report import lines
-from py_reporter.report.lines import Aborted, Line, MutantLine, Run, Scope, Summary, TestFileLine, TestWithoutKills
+from py_reporter.report.bases import decoded_bases
+from py_reporter.inputs import Basis
+from py_reporter.report.lines import Aborted, Inputs, Line, MutantLine, Run, Scope, Summary, TestFileLine, TestWithoutKills
 from py_reporter.system.json_input import DECODE_ERRORS, describe, is_cut_short
 from py_reporter.system.resources import COMMAND
 
@@ -26,6 +28,7 @@ _KnownLine = (
     | lines.Unknown
     | TestFileLine
     | TestWithoutKills
+    | Inputs
     | Summary
     | Aborted
 )
@@ -42,6 +45,16 @@ class Report(Struct, dict=True):
     test_files: list[TestFileLine] = []
     tests_without_kills: list[TestWithoutKills] = []
     summary: Summary | None = None
+    inputs: Inputs | None = None
+
+    @cached_property
+    def bases(self) -> list[Basis]:
+        return decoded_bases(self.inputs, self.test_files) if self.inputs else []
+
+    @property
+    def tests(self) -> Basis | None:
+        """The latest dry run of each test file."""
+        return None if self.inputs is None or self.inputs.tests is None else self.bases[self.inputs.tests]
 
     @cached_property
     def mutants_by_file(self) -> dict[str, list[MutantLine]]:
@@ -51,7 +64,7 @@ class Report(Struct, dict=True):
         return dict(grouped)
 
     def lines(self) -> list[Line]:
-        ending = [self.summary] if self.summary else []
+        ending = filter(None, (self.inputs, self.summary))
         return [self.run, *self.scopes.values(), *self.mutants, *self.test_files, *self.tests_without_kills, *ending]
 
 
@@ -122,6 +135,8 @@ def _sorted_by_kind(found: list[Any], name: str) -> Report:
             report.tests_without_kills.append(line)
         elif isinstance(line, TestFileLine):
             report.test_files.append(line)
+        elif isinstance(line, Inputs):
+            report.inputs = line
         elif isinstance(line, Run):
             raise InputError(f"{name} holds more than one run. Join shards with `{COMMAND} merge`.")
     return report
@@ -141,9 +156,14 @@ def _number_twins(mutants: list[MutantLine]) -> None:
 
 def _check_consistency(report: Report, name: str) -> None:
     """A killed mutant is one without a line, so a file that lost lines would look better than it is."""
+    bases = len(report.inputs.bases) if report.inputs else 0
+    if report.inputs and (report.inputs.tests or 0) >= max(bases, 1):
+        raise InputError(f"{name}: its inputs line is damaged. {_RUN_AGAIN}")
     for scope in report.scopes.values():
+        if scope.bases and max(each or 0 for each in scope.bases) >= bases:
+            raise NotMeasuredError(f"{name} lacks its inputs line. Pass the whole file, not a filtered copy.")
         count = len(scope.keys or ())
-        sound = scope.lines is None or len(scope.lines) == count
+        sound = all(each is None or len(each) == count for each in (scope.lines, scope.bases))
         for kills in scope.killed_by or ():
             sound = sound and max(kills.mutants, default=-1) < count
         if not sound:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from py_reporter.inputs import Basis
 from py_reporter.model import LineRange, MutantId, Status
 from py_reporter.report.lines import Kills, MutantLine, Scope, Skipped, status_of
 from py_reporter.report.report import Report
@@ -31,6 +32,7 @@ class StoredResult(Struct, gc=False, frozen=True):
     line: MutantLine | None = None
     killers: tuple[TestFileVersion, ...] = ()
     stale: bool = False
+    basis: Basis | None = None
 
     @property
     def reason(self) -> str | None:
@@ -63,6 +65,9 @@ def results_of(report: Report, file: str) -> list[StoredResult]:
         version = (TestFileVersion(kills.file, kills.source_hash),)
         for index in kills.mutants:
             killers[index] += version
+    bases: list[Basis | None] = [None] * len(keys)
+    if scope.bases:
+        bases = [None if at is None else report.bases[at] for at in scope.bases]
     if pending := set(scope.pending or ()):
         statuses = [_PENDING if key in pending else _KILLED for key in keys]
     for skipped in scope.skipped or ():
@@ -70,15 +75,18 @@ def results_of(report: Report, file: str) -> list[StoredResult]:
         spans.insert(skipped.index, skipped.lines)
         statuses.insert(skipped.index, _SKIPPED)
         killers.insert(skipped.index, ())
+        bases.insert(skipped.index, None)
 
     stale = set(scope.stale or ())
     unclaimed = {line.id: line for line in report.mutants_by_file.get(file, ())}
     results = []
-    for mutant, span, status, killed_by in zip(mutant_ids(file, keys), spans, statuses, killers, strict=True):
+    ids = mutant_ids(file, keys)
+    for mutant, span, status, killed_by, basis in zip(ids, spans, statuses, killers, bases, strict=True):
+        is_stale = mutant.key in stale
         if status is not _SKIPPED and (line := unclaimed.pop(mutant, None)):
-            results.append(StoredResult(mutant, span or line.lines, status_of(line), line, (), mutant.key in stale))
+            results.append(StoredResult(mutant, span or line.lines, status_of(line), line, (), is_stale, basis))
         else:
-            results.append(StoredResult(mutant, span, status, None, killed_by, mutant.key in stale))
+            results.append(StoredResult(mutant, span, status, None, killed_by, is_stale, basis))
     return results + [StoredResult(line.id, line.lines, status_of(line), line) for line in unclaimed.values()]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from msgspec import Raw, Struct, field
 
+from py_reporter.inputs import Reaching
 from py_reporter.model import MutantResult, TestedFile, TestId
 from py_reporter.report.lines import CoveringFile, CoveringTests, TestFileLine, TestWithoutKills
 from py_reporter.report.results import TestFileVersion
@@ -32,6 +33,19 @@ class Tally(Struct):
                 self.covering[mutants].update(tests - self.killing)  # Only a test without kills gets a line.
 
 
+def _encoded(tests: int, files: int, listed: list[CoveringFile]) -> Raw:
+    truncated = files > MAX_FILES or (bool(listed) and listed[0].count > MAX_NAMES)
+    return Raw(msgspec.json.encode(CoveringTests(tests, truncated, listed)))
+
+
+def with_earlier_tests(new: CoveringTests, earlier: CoveringTests, reaching: Sequence[Reaching]) -> Raw:
+    """The `tests` field of a mutant for which only some test files ran again."""
+    names = {entry.file: entry.names for entry in (*earlier.files, *new.files)}
+    covering = sorted((each for each in reaching if each.tests), key=lambda each: (-each.tests, utf16_order(each.file)))
+    listed = [CoveringFile(file, count, names.get(file, [])) for file, count in covering[:MAX_FILES]]
+    return _encoded(sum(each.tests for each in covering), len(covering), listed)
+
+
 class TestIndex:
     """The tests of a run, numbered by file and then by name, so that a sorted list of numbers is already grouped."""
 
@@ -46,6 +60,9 @@ class TestIndex:
             source_hash = short_hash(tested.source.encode()) if tested.source else None
             self._versions[tested.file] = TestFileVersion(tested.file, source_hash)
         self._numbers = {test: number for number, test in enumerate(self._tests)}
+
+    def has_file(self, file: str) -> bool:
+        return file in self._versions
 
     def file_lines(self) -> list[TestFileLine]:
         return [
@@ -73,8 +90,7 @@ class TestIndex:
             )
             for minus_size, first in groups[:MAX_FILES]
         ]
-        truncated = len(groups) > MAX_FILES or (bool(files) and files[0].count > MAX_NAMES)
-        return Raw(msgspec.json.encode(CoveringTests(len(numbers), truncated, files)))
+        return _encoded(len(numbers), len(groups), files)
 
     def versions_of(self, tests: Iterable[TestId]) -> tuple[TestFileVersion, ...]:
         found: tuple[TestFileVersion, ...] = ()

@@ -3,14 +3,19 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
+from itertools import groupby
+
 from msgspec import Struct
 from msgspec.structs import replace
 
+from py_reporter.inputs import Basis, Input
+from py_reporter.report.bases import inputs_line
 from py_reporter.model import LineRange, Status
 from py_reporter.report.importers.producers import STRYKER_JS
 from py_reporter.report.lines import (
     MUTANT_KINDS,
     Run,
+    Scope,
     TestFileLine,
     TestWithoutKills,
     summarise,
@@ -21,17 +26,28 @@ from py_reporter.report.results import StoredResult, TestFileVersion, results_of
 from py_reporter.source.text import utf16_order
 
 
+class Code(Struct):
+    """What tells a mutant again after its file has changed."""
+
+    hash: str  # Of the file without comments and layout.
+    parts: list[str]  # For each mutant, the hash of the function that it is in, or of the top level.
+
+
 class FileResults(Struct):
     """The results of all the mutants of one source file."""
 
     source_hash: str | None
     results: list[StoredResult]
     ranges: list[LineRange] | None = None
+    code: Code | None = None
 
     @classmethod
     def of(cls, report: Report, file: str) -> "FileResults":
-        scope = report.scopes.get(file)
-        return cls(scope.source_hash if scope else None, results_of(report, file), scope.ranges if scope else None)
+        scope, results = report.scopes.get(file) or Scope(file), results_of(report, file)
+        code = None
+        if scope.code_hash and sum(count for _, count in scope.parts or ()) == len(results):
+            code = Code(scope.code_hash, [part for part, count in scope.parts or () for _ in range(count)])
+        return cls(scope.source_hash, results, scope.ranges, code)
 
 
 class Update(Struct):
@@ -41,11 +57,13 @@ class Update(Struct):
     test_files: list[TestFileLine] = []
     tests_without_kills: list[TestWithoutKills] = []
     removed: set[str] = set()
+    tests: Basis | None = None  # The latest dry run of each test file.
+    renewed: Mapping[Input, Input] = {}  # Inputs whose files have changed only in comments or layout.
 
     @classmethod
     def of(cls, report: Report) -> "Update":
         files = {file: FileResults.of(report, file) for file in report.scopes}
-        return cls(files, report.test_files, report.tests_without_kills)
+        return cls(files, report.test_files, report.tests_without_kills, tests=report.tests)
 
 
 def _overlay(old: FileResults, new: FileResults, same_source: bool, keeps_unlisted: bool) -> FileResults:
@@ -65,7 +83,8 @@ def _overlay(old: FileResults, new: FileResults, same_source: bool, keeps_unlist
         return FileResults(new.source_hash, results, ranges)
     if keeps_unlisted:
         results += [replace(result, stale=result.stale or not same_source) for result in earlier.values()]
-    return FileResults(new.source_hash, results, new.ranges)
+    code = (new.code or (old.code if same_source else None)) if len(results) == len(new.results) else None
+    return FileResults(new.source_hash, results, new.ranges, code)
 
 
 def _test_identity(test: TestWithoutKills) -> tuple[str, str]:
@@ -99,10 +118,21 @@ def _overlaid_files(base: Report, new: Update, unchanged: Collection[str]) -> di
     return files
 
 
+def _doubt_results_without_inputs(
+    base: Report, new: Update, files: Mapping[str, FileResults], unchanged: Collection[str]
+) -> None:
+    """Nothing says that they did not depend on a source that has changed since."""
+    if any(file in base.scopes and file not in unchanged for file in new.files):
+        for file in files.values():
+            file.results = [replace(r, stale=True) if r.status.is_detected and not r.basis else r for r in file.results]
+
+
 def updated(base: Report, new: Update, unchanged: Collection[str]) -> Report:
     """Where a file is not among the `unchanged`, the results that it keeps are marked stale."""
     files = _overlaid_files(base, new, unchanged)
     sources_changed = any(file not in unchanged for file in new.files)
+    if sources_changed and base.run.tool == STRYKER_JS.tool:
+        _doubt_results_without_inputs(base, new, files, unchanged)
     versions = {TestFileVersion(test.file, test.source_hash): test for test in base.test_files}
     needed = {version for version, test in versions.items() if not test.updated}
     needed |= {killer for file in files.values() for result in file.results for killer in result.killers}
@@ -111,7 +141,8 @@ def updated(base: Report, new: Update, unchanged: Collection[str]) -> Report:
         if version not in versions or sources_changed:
             versions[version] = replace(test, updated=True)
     test_files = [test for version, test in versions.items() if version in needed]
-    return assembled(base.run, files, test_files, _still_without_kills(base.tests_without_kills, new))
+    idle = _still_without_kills(base.tests_without_kills, new)
+    return assembled(base.run, Update(files, test_files, idle, tests=new.tests or base.tests, renewed=new.renewed))
 
 
 def with_shard(base: Report, shard: Update) -> Report:
@@ -120,21 +151,31 @@ def with_shard(base: Report, shard: Update) -> Report:
     unchanged = {file for file in in_both if base.scopes[file].source_hash == shard.files[file].source_hash}
     test_files = {(test.file, test.source_hash): test for test in (*shard.test_files, *base.test_files)}
     files = _overlaid_files(base, shard, unchanged)
-    return assembled(base.run, files, test_files.values(), _joined_without_kills(base, shard))
+    idle = _joined_without_kills(base, shard)
+    return assembled(base.run, Update(files, list(test_files.values()), idle, tests=base.tests or shard.tests))
 
 
-def assembled(
-    run: Run, files: Mapping[str, FileResults], test_files: Iterable[TestFileLine], idle: list[TestWithoutKills]
-) -> Report:
-    report = Report(run, tests_without_kills=idle)
+def assembled(run: Run, whole: Update) -> Report:
+    report = Report(run, tests_without_kills=whole.tests_without_kills)
     statuses: Counter[Status] = Counter()
-    for file in sorted(files, key=utf16_order):
-        results = files[file].results
-        report.scopes[file] = scope_of(file, files[file].source_hash, results)
-        report.scopes[file].ranges = files[file].ranges
-        report.mutants += [result.line for result in results if result.line]
-        statuses.update(result.status for result in results)
+    numbers: dict[Basis, int] = {}
+    for name in sorted(whole.files, key=utf16_order):
+        file = whole.files[name]
+        scope = report.scopes[name] = scope_of(name, file.source_hash, file.results)
+        scope.ranges = file.ranges
+        bases = [result.basis for result in file.results if result.status is not Status.SKIPPED]
+        if any(bases):
+            scope.bases = [None if basis is None else numbers.setdefault(basis, len(numbers)) for basis in bases]
+        if file.code:
+            scope.code_hash = file.code.hash
+            scope.parts = [(part, len(list(same))) for part, same in groupby(file.code.parts)] or None
+        report.mutants += [result.line for result in file.results if result.line]
+        statuses.update(result.status for result in file.results)
     report.mutants.sort(key=lambda mutant: MUTANT_KINDS.index(type(mutant)))
-    report.test_files = sorted(test_files, key=lambda test: (utf16_order(test.file), test.updated, test.source_hash))
+    report.test_files = sorted(whole.test_files, key=lambda t: (utf16_order(t.file), t.updated, t.source_hash))
     report.summary = summarise(statuses, Counter(unknown_spellings(report.mutants)))
+    tests = None if whole.tests is None else numbers.setdefault(whole.tests, len(numbers))
+    if numbers:
+        report.inputs = inputs_line(list(numbers), report.test_files, whole.renewed)
+        report.inputs.tests = tests
     return report

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from itertools import repeat
 from zlib import crc32
 
@@ -14,17 +15,6 @@ _PADDING = b" \t\r,;"  # A list's last row gains a comma when another is added.
 _IMPORT = (
     r"""^[ \t]*(?:import\s(?P<names>(?:[\w$\s{},*]|//.*\n)+?)from\s*(?P<module>["'].*?["'])"""
     r"""|(?:const|let|var)\s*(?P<bound>\{[\w$\s,:]*\})\s*=\s*require\((?P<required>["'].*?["'])\));?"""
-)
-_IS_TESTS = r"(?:describe|it|test|context|suite)\b"
-# These switch other tests off, or swap the code under test, wherever they stand.
-_REACHES_EVERY_TEST = (
-    r"\b(?:describe|it|test|context|suite)(?:\.\w+)*\.only\b|(?<![.\w$])f(?:it|describe)\("
-    r"|\b(?:vi|jest)\.(?:mock|doMock)\("
-)
-# These do so for the old tests beside them, unless they are inside a new one.
-_REACHES_ITS_NEIGHBOURS = (
-    r"\A(?:if\b.*)?\b(?:return|continue|break)\b|\.skip\w*\(|\.mock(?:Return|Resolved|Rejected|Implementation)|\.stub\w*\("
-    r"|\A(?:const|let|var|function)\s+(?:expect|assert|describe|it|test)\b"
 )
 
 
@@ -50,55 +40,66 @@ def fingerprint(text: str) -> bytes:
     return _line_hashes(_without_import_lists(text))
 
 
-def only_gained(old_fingerprint: bytes, file: str, text: str) -> bool:
-    """Whether `text` is the fingerprinted file with nothing but whole statements added."""
-    text = _without_import_lists(text)
-    old, new = _split(old_fingerprint), _split(_line_hashes(text))
-    if old == new:
+def only_gained(old_fingerprint: bytes, file: str, text: str, is_inert: Callable[[str], bool]) -> bool:
+    """Whether `text` is the fingerprinted file, but for comments, tests after the old ones, and their imports.
+
+    `is_inert` says whether to load a module, by the name under which the file imports it, changes nothing.
+    """
+    if fingerprint(text) == old_fingerprint:
         return True
-    places: dict[bytes, int] = defaultdict(int)
-    for index, line in enumerate(old):
-        places[line] |= 1 << index
-    additions = _possible_additions(file, text)
-    # Bit j of matched[i] says that the first i new lines can account for the first j old ones.
-    matched = [1] + [0] * len(new)
-    for index, line in enumerate(new):
-        matched[index + 1] |= (matched[index] & places[line]) << 1
-        for after in additions[index]:
-            matched[after] |= matched[index]
-    return bool(matched[-1] >> len(old))
+    if not file.endswith(SCRIPT_SUFFIXES):
+        return False
+    from py_reporter.source.inert import without_last_tests
+
+    old = _split(old_fingerprint)
+    for shorter in without_last_tests(file, text):
+        listed = _without_import_lists(shorter)
+        new = _split(_line_hashes(listed))
+        if len(new) < len(old):
+            return False
+        if set(old) <= set(new) and _fits(old, new, _optional_lines(file, listed, is_inert)):
+            return True
+    return False
 
 
 def _split(hashes: bytes) -> list[bytes]:
     return [hashes[at : at + _HASH_BYTES] for at in range(0, len(hashes), _HASH_BYTES)]
 
 
-def _possible_additions(file: str, text: str) -> dict[int, list[int]]:
-    """For each non-blank line, where the harmless pieces of code that start on it end."""
+def _fits(old: list[bytes], new: list[bytes], optional: Mapping[int, int]) -> bool:
+    """Whether the new lines are the old ones. `optional` has the start and the end of each run that may be skipped."""
+    places: dict[bytes, int] = defaultdict(int)
+    for index, line in enumerate(old):
+        places[line] |= 1 << index
+    # Bit j of matched[i] says that the first i new lines can account for the first j old ones.
+    matched = [1] + [0] * len(new)
+    for index, line in enumerate(new):
+        matched[index + 1] |= (matched[index] & places[line]) << 1
+        if index in optional:
+            matched[optional[index]] |= matched[index]
+    return bool(matched[-1] >> len(old))
+
+
+def _optional_lines(file: str, text: str, is_inert: Callable[[str], bool]) -> dict[int, int]:
+    """Among the non-blank lines, the start and the end of each comment or import that no old test can notice."""
+    from py_reporter.source.outline import is_directive
     from py_reporter.source.syntax import Syntax, descendants
 
     lines = text.split("\n")
     filled = [row for row, line in enumerate(lines) if line.encode().strip(_PADDING)]
-    if not file.endswith(SCRIPT_SUFFIXES):
-        return {index: [index + 1] for index in range(len(filled))}
     index_of = {row: index for index, row in enumerate(filled)}
-    additions = defaultdict(list)
     syntax = Syntax.of_file(file, text)
-    for node in descendants(syntax.root):
+    nodes = list(descendants(syntax.root))
+    names_in_use = {syntax.source(node) for node in nodes if node.type.endswith("identifier")}
+    optional = {}
+    for node in nodes:
+        if node.type == "comment":
+            # An imported name stands as a comment, and could take the place of a global that the old tests use.
+            imported = re.fullmatch(r"// (?:type |\S+ as |\S+: )?([\w$]+)", syntax.source(node))
+            is_free = not is_directive(syntax.source(node)) and not (imported and imported[1] in names_in_use)
+        else:
+            is_free = node.type == "import_statement" and is_inert(syntax.field(node, "source")[1:-1])
         (first, column), (last, end_column) = node.start_point, node.end_point
-        if node.type == "template_string" and node.parent and syntax.field(node.parent, "function").endswith(".each"):
-            for row in index_of.keys() & range(first + 1, last):  # The rows of a table of cases.
-                additions[index_of[row]].append(index_of[row] + 1)
-        in_list = node.parent and node.parent.type in ("program", "statement_block", "array", "object")
-        if not node.is_named or not (in_list or node.type == "comment") or last not in index_of:
-            continue
-        alone = not lines[first][:column].strip() and re.fullmatch(r"[\s,;]*(//.*)?", lines[last][end_column:])
-        if alone and first in index_of and (node.type == "comment" or _is_harmless(syntax.source(node))):
-            additions[index_of[first]].append(index_of[last] + 1)
-    return additions
-
-
-def _is_harmless(code: str) -> bool:
-    return not re.search(_REACHES_EVERY_TEST, code) and bool(
-        re.match(_IS_TESTS, code) or not re.search(_REACHES_ITS_NEIGHBOURS, code, re.DOTALL)
-    )
+        if is_free and not (lines[first][:column] + lines[last][end_column:]).strip() and last in index_of:
+            optional[index_of[first]] = index_of[last] + 1
+    return optional

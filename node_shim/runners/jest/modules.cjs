@@ -1,6 +1,7 @@
 // The modules of a Jest runtime. They are evaluated anew for each run, but for the packages that stay.
-const { isInProject } = require('../../runtime/disk.cjs');
+const { isInProject, isInput } = require('../../runtime/disk.cjs');
 const { forgetSettings, watchIfBuiltIn, watchSettings } = require('../../runtime/leftovers.cjs');
+const { wrap } = require('../../runtime/wrap.cjs');
 const { Packages, packageNamed, packageOf } = require('../../runtime/packages.cjs');
 
 class Modules {
@@ -14,6 +15,7 @@ class Modules {
   #hooksOfPackages = new Map();
   #recordedHooks = null;
   #packagesHoldMocks = false;
+  #read = new Set();
 
   constructor(runtime, globals) {
     // Jest 30 has moved its maps into objects of their own.
@@ -26,6 +28,12 @@ class Modules {
       registry,
     );
     this.#mockSettings = settings.map(([, map]) => ({ map, entries: [...map] }));
+    // A test can empty the registry, and mocks and ES modules have their own. But each module is read each time.
+    const reader = runtime.fileCache ?? runtime;
+    wrap(reader, 'readFile', (original) => (file) => {
+      this.#read.add(file);
+      return original.call(reader, file);
+    });
     const load = runtime.requireModuleOrMock.bind(runtime);
     runtime.requireModuleOrMock = (from, name) => {
       const [importer, wanted] = [packageOf(from), packageNamed(name)];
@@ -93,6 +101,7 @@ class Modules {
   forget(keepsPackages, leftovers) {
     const kept = keepsPackages ? [...this.#modules].filter(([file]) => this.#packages.stays(packageOf(file))) : [];
     this.#runtime.resetModules();
+    this.#read.clear();
     for (const [file, module] of kept) this.#modules.set(file, module);
     for (const { map, entries } of this.#mockSettings) {
       map.clear();
@@ -108,7 +117,7 @@ class Modules {
   }
 
   loaded() {
-    return [...this.#modules.keys()].filter(isInProject);
+    return [...this.#read, ...[...this.#modules.keys()].filter((file) => file.endsWith('.node'))].filter(isInput);
   }
 }
 

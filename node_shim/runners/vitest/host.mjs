@@ -97,6 +97,7 @@ export async function start({ configFile, dir, cache, folder }) {
       project: project.name,
       group: project.config.environmentMatchGlobs?.length ? moduleId : pool,
     })),
+    configFiles: projects.flatMap(({ vite }) => vite.config.configFileDependencies ?? []),
     hasSetUp: projects.some(({ config }) => config.globalSetup?.length > 0),
     setUp: () => vitest.initializeGlobalSetup(specifications),
     async open({ path, project }) {

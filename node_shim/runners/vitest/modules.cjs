@@ -1,9 +1,12 @@
 // The modules of a Vitest test process. They are evaluated anew for each run, but for the packages that stay.
+const { existsSync } = require('node:fs');
 const { isBuiltin } = require('node:module');
 const { fileURLToPath } = require('node:url');
 const { isModuleNamespaceObject } = require('node:util').types;
-const { isInProject } = require('../../runtime/disk.cjs');
+const { isInProject, isInput } = require('../../runtime/disk.cjs');
+const { noteUse } = require('../../runtime/inputs.cjs');
 const { watchIfBuiltIn, watchSettings } = require('../../runtime/leftovers.cjs');
+const { unwatched } = require('../../runtime/run.cjs');
 
 const IS_VITESTS_OWN = /\/(vitest|vite-node|@vitest)\/dist\/|vitest-virtual-\w+\/dist/;
 const asPath = (id) => (id.startsWith('file:') ? fileURLToPath(id) : id).replace(/\?.*/, '');
@@ -27,6 +30,7 @@ function withExecutor(executor) {
   return {
     mocker: executor.mocker,
     packageLoader: [executor, 'interopedImport'],
+    evaluator: [executor, 'directRequest', (id, file) => (id.includes('?') ? `${asPath(file)}?query` : file)],
     evaluated: () => [...moduleCache].filter(([, module]) => module.promise).map(([id]) => id),
     forget: (id) => moduleCache.invalidateModule(moduleCache.get(id)),
   };
@@ -39,6 +43,7 @@ function withModuleRunner(moduleRunner) {
   return {
     mocker: moduleRunner.mocker,
     packageLoader: [moduleRunner.evaluator, 'runExternalModule'],
+    evaluator: [moduleRunner.evaluator, 'runInlinedModule', (_context, _code, module) => module.id],
     evaluated: () => [...idToModuleMap].filter(([, module]) => module.promise).map(([id]) => id),
     forget(id) {
       const module = idToModuleMap.get(id);
@@ -53,6 +58,9 @@ class Modules {
   #externals;
   #hooksOfPackages = new Map();
   #ranProjectCodeNatively = false;
+  #ran = new Set(); // A test can make the runner forget its modules.
+  #isFile = new Map();
+  #loadedBefore = new Set(Object.keys(require.cache));
 
   constructor(host, externals, leftovers, getCurrentSuite) {
     this.#externals = externals;
@@ -60,6 +68,21 @@ class Modules {
     const [loader, name] = this.#runtime.packageLoader;
     const load = loader[name].bind(loader);
     loader[name] = (id) => this.#loadPackage(id, load, leftovers, getCurrentSuite());
+    const [evaluator, method, idOf] = this.#runtime.evaluator;
+    const evaluate = evaluator[method].bind(evaluator);
+    evaluator[method] = (...args) => {
+      this.#noteModule(idOf(...args));
+      return evaluate(...args);
+    };
+  }
+
+  /** With a query, such as `?raw`, it is the file's text that counts. A virtual module is no file. */
+  #noteModule(id) {
+    const file = asPath(id);
+    if (!this.#isFile.has(file)) this.#isFile.set(file, isInput(file) && unwatched(() => existsSync(file)));
+    if (!this.#isFile.get(file)) return;
+    this.#ran.add(file);
+    if (id.includes('?')) noteUse(file, 'content');
   }
 
   /** A staying package runs only once, so its globals must stay too, and its hooks be added again. */
@@ -67,6 +90,7 @@ class Modules {
     watchIfBuiltIn(id);
     if (isBuiltin(id)) return load(id);
     this.#ranProjectCodeNatively ||= isInProject(asPath(id));
+    this.#noteModule(id);
     if (this.#hooksOfPackages.has(id)) {
       for (const hook of this.#hooksOfPackages.get(id)) suite.on(...hook);
       return load(id);
@@ -97,13 +121,14 @@ class Modules {
 
   forget() {
     this.#externals.renew();
+    this.#ran.clear();
     this.#runtime.mocker.reset();
     for (const id of this.#runtime.evaluated()) if (!IS_VITESTS_OWN.test(id)) this.#runtime.forget(id);
     for (const file of this.#required()) delete require.cache[file];
   }
 
   loaded() {
-    return [...this.#runtime.evaluated().map(asPath).filter(isInProject), ...this.#required()];
+    return [...this.#ran, ...Object.keys(require.cache).filter((file) => isInput(file) && !this.#loadedBefore.has(file))];
   }
 
   /** Node cannot forget an ES module that it has loaded itself. */

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -9,7 +10,8 @@ from msgspec.structs import replace
 from py_reporter.engine.direct.dry_run import Suite
 from py_reporter.engine.direct.messages import OUTSIDE_TESTS
 from py_reporter.engine.direct.plan import Case
-from py_reporter.model import MutantResult, Status
+from py_reporter.inputs import Reaching
+from py_reporter.model import MutantResult, Status, TestId
 
 _STATIC_REASON = 'Static mutant (and "ignoreStatic" was enabled)'
 
@@ -26,7 +28,15 @@ def result_of(case: Case, reaching: Sequence[Suite], is_ignored: bool = False) -
         return replace(result, status=Status.TIMEOUT)
     if is_ignored:
         return replace(result, status=Status.IGNORED, reason=_STATIC_REASON)
-    return result if case.tried or reaching else replace(result, status=Status.NO_COVERAGE)
+    return result if case.tried or reaching or case.kept_reaching else replace(result, status=Status.NO_COVERAGE)
+
+
+def reaching_files(case: Case, reaching: Sequence[Suite]) -> list[Reaching]:
+    tests: dict[str, set[TestId]] = defaultdict(set)
+    for suite in reaching:
+        tests[suite.file].update(suite.covered_by(case.site))
+    kept = [each for each in case.kept_reaching if each.file not in tests]
+    return sorted([*kept, *(Reaching(file, len(covering)) for file, covering in tests.items())])
 
 
 def may_reach(suite: Suite, case: Case, text: str) -> bool:

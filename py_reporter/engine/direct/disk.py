@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from py_reporter.engine.direct.messages import NO_MUTANT, OUTSIDE_TESTS, Reach, Traces
+from py_reporter.engine.direct.messages import NO_MUTANT, OUTSIDE_TESTS, Reach, Traces, Use
 from py_reporter.engine.sandbox import Sandbox
 from py_reporter.system.files import write_atomically
 from py_reporter.system.json_input import decode
@@ -28,6 +28,8 @@ class _Entry(Struct):
     copy: str = ""
     site: int = 0
     test: int = 0
+    use: str = ""
+    asker: str = ""
 
 
 class Disk:
@@ -76,6 +78,8 @@ class Disk:
         paths = defaultdict(set, {kind: {entry.path for entry in listed} for kind, listed in by_kind.items()})
         traces.reach = [Reach(entry.test, [entry.site]) for entry in by_kind["reach"]]
         traces.written = paths["made"] | paths["written"] | paths["removed"] | paths["temporary"]
+        traces.uses = {Use(each.path, each.use, each.asker) for each in by_kind["used"]}
+        traces.unseen = bool(by_kind["unseen"])
         traces.needed = paths["needed"]
         traces.shares = bool(by_kind["shares"] or traces.written - paths["temporary"])
         traces.redirected = bool(by_kind["standIn"])

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure, Limits, Request, SeenTest, TestFile, TestRun
+from msgspec.structs import replace
+
+from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure, Limits, Request, SeenTest, TestFile, TestRun, Used
 from py_reporter.engine.direct.worker import Isolation, Worker
 from py_reporter.model import TestId
 from py_reporter.project.config import Config
@@ -27,7 +29,7 @@ class Suite:
     seen: Sequence[SeenTest] = ()
     covering: dict[int, set[int]] = field(default_factory=dict)  # By site, the tests that reach it.
     first_hits: dict[int, int] = field(default_factory=dict)  # By site, where it first runs in the test process.
-    loaded: Sequence[str] = ()
+    used: Used | None = None  # None until its dry run.
     seconds: float = 0
     ticks: int = 0
     shares: bool = False
@@ -38,6 +40,7 @@ class Suite:
     controls: Counter[int] = field(default_factory=Counter)  # How often each test has passed as a control.
     warm_failures: int = 0  # How often a control failed only for want of a new process.
     recovered: Sequence[Failure] = ()  # They failed in the first dry run only.
+    _entered: Sequence[int] = ()
     _failed_first: Sequence[Failure] = ()
     _failed_alone: bool = False  # Otherwise an earlier run in its process may be to blame.
 
@@ -53,7 +56,8 @@ class Suite:
         self.recovered = [failure for failure in self._failed_first if failure.test in passed_now]
         if self._failed_alone and not run.traces.shares:  # A file that ran beside it may be to blame too.
             self.flaky += self.recovered
-        self.seen, self.failures, self.loaded = run.tests, run.failures, run.loaded
+        self.seen, self.failures, self._entered = run.tests, run.failures, run.entered
+        self.used = run.used
         self.tests = numbered_tests(self.file, ((test.name, None) for test in run.tests))
         self.seconds, self.ticks, self.shares = run.seconds, run.ticks, run.traces.shares
         self.covering, self.first_hits = {}, {}
@@ -64,6 +68,12 @@ class Suite:
             self.first_hits.update(dict.fromkeys(reach.sites, reach.test))
         if any(Path(file).is_relative_to(path) for path in run.traces.written for file in run.loaded):
             self.isolation = Isolation.NEW_RUNNER  # It loads code that it wrote, and a runner transforms a file once.
+
+    def used_until(self, test: int | None) -> Used:
+        """What its dry run had used by the end of a test, or a little more."""
+        used = self.used or Used()
+        count = self.seen[test].entered if test is not None and test < len(self.seen) else 0
+        return replace(used, marks=frozenset(self._entered[:count])) if count else used
 
     @property
     def left_out(self) -> list[Failure]:

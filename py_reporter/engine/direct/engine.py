@@ -8,11 +8,16 @@ from pathlib import Path
 from py_reporter.engine.chain import EngineContext, Finding
 from py_reporter.engine.direct.channel import WorkerError
 from py_reporter.engine.direct.checker import compile_errors
-from py_reporter.engine.direct.classify import may_reach, result_of
+from py_reporter.engine.direct.classify import may_reach, reaching_files, result_of
 from py_reporter.engine.direct.disk import Disk
 from py_reporter.engine.direct.dry_run import Suite
 from py_reporter.engine.direct.likely import LikelyTests
-from py_reporter.engine.direct.memory import ReachMemory
+from msgspec.structs import replace
+from py_reporter.engine.direct.bases import Bases, CopiedFiles
+from py_reporter.engine.direct.marks import Marks
+from py_reporter.engine.direct.reuse import Reuse
+from py_reporter.engine.direct.used import UseReader
+from py_reporter.tracking.inputs import Comparison
 from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure
 from py_reporter.engine.direct.patches import PatchStage
 from py_reporter.engine.direct.plan import MUTANTS_FOR_ONE_WORKER, Case, Plan
@@ -22,7 +27,7 @@ from py_reporter.engine.direct.trial import CannotTellError
 from py_reporter.engine.direct.worker import Worker, Workshop
 from py_reporter.engine.sandbox import Sandbox, sandbox
 from py_reporter.errors import InputError
-from py_reporter.model import Mutant, TestedFile, Undecided
+from py_reporter.model import Mutant, MutantResult, TestedFile, Undecided
 from py_reporter.project.globs import MutatePatterns
 from py_reporter.project.runners import why_not_direct
 from py_reporter.project.test_names import looks_like_test
@@ -48,13 +53,13 @@ class DirectEngine:
         errors = compile_errors(self._context, mutants)
         yield from errors.values()
         waiting = {mutant.id: mutant for mutant in mutants if mutant.id not in errors}
-        if not waiting:
+        if not waiting and not self._context.selection.renews_tests:
             return
         with sandbox(self._context.project) as box, closing(_Stages(self._context, box)) as stages:
             try:
                 with closing(stages.findings(list(waiting.values()))) as findings:
                     for finding in findings:
-                        if not isinstance(finding, TestedFile):
+                        if isinstance(finding, MutantResult | Undecided):
                             waiting.pop(finding.mutant.id, None)
                         yield finding
             except (WorkerError, BuildError) as error:
@@ -69,8 +74,11 @@ class _Stages:
         self._context = context
         self._config = context.project.config
         self._box = box
-        self._shop = Workshop(context.project, box, Disk(box), context.log, {})
-        self._sources = Sources(context, box, self._shop.disk)
+        self._marks = Marks()
+        self._files = CopiedFiles(context.project, box)
+        self._shop = Workshop(context.project, box, Disk(box), context.log, UseReader(box, self._marks), {})
+        self._shop.uses.runner_is_unseen = bool(self._config.build_command)
+        self._sources = Sources(context, box, self._shop.disk, self._marks)
         self._workers = [Worker(self._shop, number) for number in range(worker_count(self._config))]
         self._runs_all_tests = context.selection.is_whole or context.selection.shard is not None
         self._texts: dict[str, str] = {}
@@ -87,13 +95,17 @@ class _Stages:
         with self._context.log.timed("the copy"):
             self._fill(mutants)
         with self._context.log.timed("the instrumenting"):
-            cases = self._sources.instrument(mutants)
+            cases = self._sources.instrument(mutants, self._files)
         suites = self._suites()
-        memory = ReachMemory(self._shop, suites)
-        self._advise(cases, suites, memory)
-        plan = Plan(cases, suites, self._config, self._runs_all_tests)
+        self._bases = Bases(self._files, self._marks, self._shop.uses, suites)
+        reuse = Reuse(self._context.selection, Comparison(self._context.project), suites)
+        reuse.spare(cases)
+        self._advise(cases, suites)
+        is_renewing = self._runs_all_tests or self._context.selection.renews_tests
+        plan = Plan(cases, suites, self._config, [s for s in suites if is_renewing and s not in reuse.dry_runs])
         held = []
-        with closing(Pool(self._shop, plan, self._workers_to_use(plan)).news(self._context.heartbeat)) as news:
+        pool = Pool(self._shop, self._sources, plan, self._workers_to_use(plan))
+        with closing(pool.news(self._context.heartbeat)) as news:
             for item in news:
                 if isinstance(item, Suite):
                     yield self._tested_file(item)
@@ -102,19 +114,31 @@ class _Stages:
                 elif item.needs_patch or self._failing_near(item, plan.known):
                     held.append(item)
                 else:
-                    yield result_of(item, plan.reaching(item), plan.is_ignored_as_static(item))
-        memory.keep(cases, plan.known)
-        yield from self._without_switches(held, plan)
+                    yield self._result(item, plan)
+        broken: dict[Suite, Failure] = {}
+        yield from self._without_switches(held, plan, broken)
+        if not self._context.selection.tests:
+            fresh = {suite: replace(self._bases.dry_run(suite), fails=suite in broken) for suite in plan.known}
+            yield self._bases.of_tests([run for s in suites if (run := fresh.get(s) or reuse.dry_runs.get(s))])
+
+    def _result(self, case: Case, plan: Plan) -> MutantResult:
+        reaching = plan.reaching(case)
+        result = result_of(case, reaching, plan.is_ignored_as_static(case) and not case.needs_patch)
+        if case.detections:
+            return replace(result, basis=self._bases.of_detection(*next(iter(case.detections.items()))))
+        return replace(result, basis=self._bases.of_undetected(case, reaching_files(case, reaching)))
 
     def _fill(self, mutants: Sequence[Mutant]) -> None:
         box = self._box
+        self._files.list_now()
         box.fill({mutant.id.file for mutant in mutants})
         if self._config.build_command:  # What a build reads or writes cannot be watched.
             box.fetch(box.top / path for path in list(box.deferred) if box.in_project(path) is not None)
         self._shop.disk.publish()
-        self._shop.start_options.update(
-            cache=str(self._transform_cache()), checksTypes=self._config.disable_type_checks is False
-        )
+        cache = self._transform_cache()
+        self._shop.uses.keep_in(cache / "uses.json")
+        self._shop.start_options.update(cache=str(cache), checksTypes=self._config.disable_type_checks is False)
+
 
     def _transform_cache(self) -> Path:
         """A folder that outlives the copy. Jest knows by itself when an entry is out of date.
@@ -150,14 +174,12 @@ class _Stages:
             raise InputError(f"the test runner does not take {min(unknown)} for a test file. Check --test.")
         return [suite for suite in suites if not named or suite.file in named]
 
-    def _advise(self, cases: Sequence[Case], suites: Sequence[Suite], memory: ReachMemory) -> None:
+    def _advise(self, cases: Sequence[Case], suites: Sequence[Suite]) -> None:
         # A whole run owes nothing to earlier ones, so that it gives the same report on every machine.
         earlier = None if self._runs_all_tests else self._context.selection.earlier
         likely = LikelyTests(self._context.project, {suite.file for suite in suites}, earlier)
         for case in cases:
             case.likely = likely.of(case.mutant.id)
-        if not self._runs_all_tests:
-            memory.recall(cases)
 
     def _workers_to_use(self, plan: Plan) -> Sequence[Worker]:
         first = self._workers[0]
@@ -181,14 +203,15 @@ class _Stages:
     def _failing_near(self, case: Case, suites: Iterable[Suite]) -> list[Suite]:
         return [suite for suite in suites if suite.failures and may_reach(suite, case, self._texts.get(suite.file, ""))]
 
-    def _without_switches(self, held: Sequence[Case], plan: Plan) -> Iterator[Finding]:
+    def _without_switches(self, held: Sequence[Case], plan: Plan, broken: dict[Suite, Failure]) -> Iterator[Finding]:
+        """Adds to `broken` the test files that fail on the project's own code."""
         failing = [suite for suite in plan.known if suite.failures]
         near = {case: self._failing_near(case, failing) for case in held}
         unloadable = {suite for suite in failing if not suite.is_usable}
         for worker in self._workers[1:]:
             worker.end_runner()
         stage = PatchStage(self._context, self._sources, self._workers[0])
-        broken = {suite: failure for suite in failing if (failure := self._diagnose(suite, stage))}
+        broken |= {suite: failure for suite in failing if (failure := self._diagnose(suite, stage))}
         yield from (self._tested_file(suite) for suite in unloadable if suite.is_usable)
         for case in dict.fromkeys(held):
             try:
@@ -201,7 +224,7 @@ class _Stages:
                 message = self.paths.cleaned(broken[suite].message)
                 yield Undecided(case.mutant, message, suite.test_id(broken[suite]), final=True)
             else:
-                yield result_of(case, plan.reaching(case), plan.is_ignored_as_static(case) and not case.needs_patch)
+                yield self._result(case, plan)
 
     def _diagnose(self, suite: Suite, stage: PatchStage) -> Failure | None:
         """Name a file's failing tests. The first that fails on the project's own code is returned."""

@@ -4,7 +4,7 @@ The mutated side of a switch is the mutant's own patch, so it is the program tha
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -64,10 +64,10 @@ class Instrumented(NamedTuple):
     unplaced: list[int]
 
 
-def instrumented(file: MutatedFile, mutants: Mapping[int, Mutant], load_site: int) -> Instrumented:
+def instrumented(file: MutatedFile, mutants: Mapping[int, Mutant], load_site: int, marks: Iterable[Wrap] = ()) -> Instrumented:
     """`mutants` are by their site: the number that switches them on. `load_site` is reached once the file loads."""
     placer = _Placer(file)
-    wraps, unplaced = list(placer.loop_counters()), []
+    wraps, unplaced = [*marks, *placer.loop_counters()], []
     for site, mutant in mutants.items():
         if wrap := placer.switch_for(site, mutant):
             wraps.append(wrap)

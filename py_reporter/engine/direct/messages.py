@@ -1,6 +1,7 @@
 """What Python and a worker say to each other. `node_shim/runtime/serve.cjs` is the other side."""
 
 from enum import Enum
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -27,6 +28,7 @@ class Listing(Message):
     files: list[TestFile]
     has_set_up: bool = False
     refusal: str | None = None  # A feature of the config that cannot be honoured.
+    config_files: list[str] = []  # The runner's, if it reads them where we cannot watch.
 
 
 class Limits(Message):
@@ -65,6 +67,7 @@ class SeenTest(Message):
     name: str
     ms: float | None = None  # None if it did not run.
     random: bool = False
+    entered: int = 0  # How many functions the run had entered by its end.
 
 
 class Reach(Message):
@@ -82,12 +85,50 @@ class Ending(Enum):
     CRASHED = "crashed"
 
 
+class Use(NamedTuple):
+    """A look at a file or a folder. `node_shim/runtime/inputs.cjs` has the words for `use` and `asker`."""
+
+    path: str
+    use: str
+    asker: str
+
+
+class Used(Struct, frozen=True):
+    """The modules, functions and files of one or more runs."""
+
+    outlines: frozenset[str] = frozenset()  # Modules with marks,
+    marks: frozenset[int] = frozenset()  # and those of their functions that were entered.
+    wholes: frozenset[str] = frozenset()  # Modules without marks.
+    uses: frozenset[Use] = frozenset()
+    unseen: bool = False
+
+    def __or__(self, other: "Used") -> "Used":
+        return Used(
+            self.outlines | other.outlines,
+            self.marks | other.marks,
+            self.wholes | other.wholes,
+            self.uses | other.uses,
+            self.unseen or other.unseen,
+        )
+
+    def __sub__(self, other: "Used") -> "Used":
+        return Used(
+            self.outlines - other.outlines,
+            self.marks - other.marks,
+            self.wholes - other.wholes,
+            self.uses - other.uses,
+            self.unseen and not other.unseen,
+        )
+
+
 class Traces(Message):
     """What a run did beyond its own process, as its journal tells."""
 
     reach: list[Reach] = []  # In child processes and threads.
     written: set[str] = set()
     needed: set[str] = set()  # Paths that the copy still lacks.
+    uses: set[Use] = set()
+    unseen: bool = False  # It used a process, a thread or a server, whose inputs cannot be seen.
     shares: bool = False  # It used a file, port or program that a run beside it may use too.
     redirected: bool = False  # A mutant's change went to a stand-in.
 
@@ -99,6 +140,7 @@ class TestRun(Message):
     tests: list[SeenTest] = []
     reach: list[Reach] = []  # In the order in which it happened.
     loaded: list[str] = []
+    entered: list[int] = []  # The marks of functions, in the order in which they first ran.
     first_hit: int | None = None  # The test in which the mutant first ran.
     ticks: int = 0
     looped: bool = False
@@ -112,6 +154,7 @@ class TestRun(Message):
     seconds: float = 0
     was_first: bool = False  # No run came before it in its process.
     reach_in_set_up: set[int] = set()  # Sites that ran in the runner itself, as in a global set-up.
+    used: Used = Used()
     traces: Traces = field(default_factory=Traces)
 
     @property

@@ -75,6 +75,9 @@ class PatchStage:
         with log.timed(f"{case.mutant.id} with its patch"):
             for suite in suites:
                 case.tried.add(suite)
-                if detection := Trial(PatchedRuns(self, suite, case.mutant), suite, config, log.say).detection():
+                trial = Trial(PatchedRuns(self, suite, case.mutant), suite, config, log.say)
+                detection = trial.detection()
+                case.used |= trial.used
+                if detection:
                     case.detections[suite] = detection
                     return

@@ -1,13 +1,14 @@
 """What to run next, and when a mutant's status is settled. Nothing here starts a process."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from py_reporter.engine.direct.dry_run import Suite
-from py_reporter.engine.direct.messages import OUTSIDE_TESTS, TestFile, TestRun
+from py_reporter.engine.direct.messages import OUTSIDE_TESTS, TestFile, TestRun, Used
 from py_reporter.engine.direct.trial import Detection
+from py_reporter.inputs import DryRun, InputSet, Reaching
 from py_reporter.model import Mutant
 from py_reporter.project.config import Config
 
@@ -25,7 +26,11 @@ class Case:
     site: int
     load_site: int  # The site that is reached when its file loads.
     likely: Sequence[str] = ()  # The test files that are most likely to kill it, best first.
-    out_of_reach: Collection[Suite] = ()  # Known from an earlier command.
+    # The test files that an earlier report shows not to reach it or not to detect it, and what is kept of its result.
+    spared: Mapping[Suite, DryRun] = field(default_factory=dict)
+    kept_sets: Sequence[InputSet] = ()
+    kept_reaching: Sequence[Reaching] = ()
+    used: Used = field(default_factory=Used)  # By the runs that passed with it, beyond their dry runs.
     has_switch: bool = True
     runs_in_set_up: bool = False  # It runs in the build or in the runner itself, before any switch is turned.
     hides_when_warm: bool = False
@@ -62,11 +67,13 @@ Job = DryRunJob | TrialJob
 class Plan:
     """The state of all mutants and test files. Each method that ends a job returns the cases that it settles."""
 
-    def __init__(self, cases: Sequence[Case], suites: Sequence[Suite], config: Config, runs_all_tests: bool) -> None:
+    def __init__(self, cases: Sequence[Case], suites: Sequence[Suite], config: Config, due: Collection[Suite]) -> None:
+        """The `due` test files get their dry run even if no mutant needs it."""
         self.cases = cases
         self.known: list[Suite] = []  # Their dry run is done.
         self._config = config
-        self._runs_all_tests = runs_all_tests
+        self._due = set(due)
+        self._runs_all_tests = len(self._due) == len(suites)
         self._by_site = {case.site: case for case in cases}
         self._reaching: dict[int, list[Suite]] = defaultdict(list)
         self._weights: dict[Suite, Counter[int]] = {}
@@ -81,12 +88,12 @@ class Plan:
 
     @property
     def is_done(self) -> bool:
-        return not self._running and not self._open and not (self._runs_all_tests and self._dry_runs)
+        return not self._running and not self._open and not any(job.suite in self._due for job in self._dry_runs)
 
     @property
     def has_work_for_many(self) -> bool:
         """A few mutants usually die by their likeliest test file, sooner than a second worker could start."""
-        if self._runs_all_tests or len(self.cases) > MUTANTS_FOR_ONE_WORKER:
+        if max(len(self._due), len(self.cases)) > MUTANTS_FOR_ONE_WORKER:
             return True
         known = {suite.file for suite in self.known}
         is_past_the_likely = any(
@@ -116,8 +123,8 @@ class Plan:
         return None
 
     def _drop_needless_dry_runs(self) -> None:
-        while self._dry_runs and not self._runs_all_tests:
-            if any(self._dry_runs[0].suite not in case.out_of_reach or case.needs_patch for case in self._open):
+        while self._dry_runs and self._dry_runs[0].suite not in self._due and not self._dry_runs[0].is_retry:
+            if any(self._dry_runs[0].suite not in case.spared or case.needs_patch for case in self._open):
                 return
             self._dry_runs.popleft()
 
@@ -232,6 +239,7 @@ class Plan:
         if case.hides_when_warm:
             reaching = [suite for suite in self.known if suite in reaching or self._weights[suite][case.load_site]]
         waiting = [suite for suite in reaching if suite.is_usable and suite not in case.tried]
+        waiting = [suite for suite in waiting if suite not in case.spared]
         if not self._is_past_dry_runs:
             waiting = [suite for suite in waiting if suite.file in case.likely]
 

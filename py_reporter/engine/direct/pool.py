@@ -12,6 +12,7 @@ from pathlib import Path
 from py_reporter.engine.direct.dry_run import Suite, dry_run
 from py_reporter.engine.direct.messages import Request, TestRun
 from py_reporter.engine.direct.plan import Case, DryRunJob, Job, Plan, TrialJob
+from py_reporter.engine.direct.sources import Sources
 from py_reporter.engine.direct.trial import CannotTellError, Trial
 from py_reporter.engine.direct.worker import Isolation, Worker, Workshop
 from py_reporter.model import Undecided
@@ -52,7 +53,8 @@ class SwitchedRuns:
 class Pool:
     """Threads that carry a plan out. What they find comes back on the caller's own thread."""
 
-    def __init__(self, shop: Workshop, plan: Plan, workers: Sequence[Worker]) -> None:
+    def __init__(self, shop: Workshop, sources: Sources, plan: Plan, workers: Sequence[Worker]) -> None:
+        self._sources = sources
         self._shop = shop
         self._plan = plan
         self._workers = workers
@@ -149,6 +151,7 @@ class Pool:
         outcome = detection.status.verdict if detection else "passed"
         self._shop.log.note(f"{mutant.id} with {job.suite.file}, {time.monotonic() - started:.3f} s: {outcome}")
         with self._changed:
+            job.case.used |= trial.used
             job.case.hides_when_warm |= trial.needed_new_process
             if self._copy_was_short(runs.needed, version):
                 self._announce(self._plan.put_back(job))
@@ -158,7 +161,9 @@ class Pool:
     def _copy_was_short(self, needed: set[str], version: int, everything: bool = False) -> bool:
         """Fetch what a run looked for. True if it ran without that, and so has to be done again."""
         box = self._shop.box
-        if box.fetch_all() if everything else box.fetch(map(Path, needed)):
+        # A test may also fail for the marks alone, if it looks at a source's text or size.
+        had_marks = everything and self._sources.remove_marks()
+        if (box.fetch_all() if everything else box.fetch(map(Path, needed))) or had_marks:
             self._shop.log.note(f"copied {', '.join(sorted(needed)) or 'all that was left'}")
             self._shop.disk.publish()
             self._copy_version += 1

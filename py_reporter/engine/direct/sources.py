@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from py_reporter.engine.chain import EngineContext
 from py_reporter.engine.direct.disk import Disk
 from py_reporter.engine.direct.instrument import instrumented, without_type_checks
+from py_reporter.engine.direct.marks import Marks, files_to_mark
+from py_reporter.engine.direct.wraps import Wrap, with_wraps
+from py_reporter.tracking.inputs import Files
 from py_reporter.engine.direct.messages import NO_MUTANT, PATCHED
 from py_reporter.engine.direct.plan import Case
 from py_reporter.engine.sandbox import Sandbox
@@ -25,31 +28,61 @@ class BuildError(Exception):
 class Sources:
     """The writer of the copy's source files, which builds the project after each change if the config says so."""
 
-    def __init__(self, context: EngineContext, box: Sandbox, disk: Disk) -> None:
+    def __init__(self, context: EngineContext, box: Sandbox, disk: Disk, marks: Marks) -> None:
+        self._marks = marks
         self._context = context
         self._box = box
         self._disk = disk
         self._reached_in_build: set[int] = set()
         self._config = context.project.config
         self._changed: set[str] = set()
+        self._only_marked: list[str] = []
 
-    def instrument(self, mutants: Sequence[Mutant]) -> list[Case]:
+    def instrument(self, mutants: Sequence[Mutant], files: Files) -> list[Case]:
         by_file: dict[str, dict[int, Mutant]] = defaultdict(dict)
         for site, mutant in enumerate(mutants):
             by_file[mutant.id.file][site] = mutant
         self._switch_type_checks_off()
+        marks = self._marks_by_file(files)
         cases = []
         for load_site, (file, sites) in enumerate(by_file.items(), len(mutants)):
-            text, unplaced = instrumented(self._context.selection.files[file].file, sites, load_site)
+            text, unplaced = instrumented(self._context.selection.files[file].file, sites, load_site, marks.pop(file, ()))
             self._write(file, without_type_checks(file, text.encode()))
             cases += [Case(mutant, site, load_site, has_switch=site not in unplaced) for site, mutant in sites.items()]
+        self._only_marked = [file for file, wraps in marks.items() if wraps]
+        for file in self._only_marked:
+            self._box.write(file, without_type_checks(file, with_wraps(files.text(file) or "", marks[file]).encode()))
         self._build()
         for case in cases:
             case.note_set_up(self._reached_in_build)
         return cases
 
+    def _marks_by_file(self, files: Files) -> dict[str, list[Wrap]]:
+        if self._config.build_command:  # What a build makes of the sources cannot be followed.
+            return {}
+        selection = self._context.selection
+        for file, selected in selection.files.items():
+            if selected.outline:
+                files.take_as(file, selected.outline)
+        copied = (file for path in self._box.stamps if (file := self._box.in_project(path)))
+        mutated = {*selection.files, *(selection.earlier.scopes if selection.earlier else ())}
+        return {
+            file: list(self._marks.wraps(file, files.outline(file)))
+            for file in files_to_mark(copied, mutated)
+            if "\ufffd" not in (files.text(file) or "\ufffd")  # Other encodings would not come back the same.
+        }
+
+    def remove_marks(self) -> bool:
+        """From the files that have no switches. True if there were any."""
+        files, self._only_marked = self._only_marked, []
+        self._marks.files = self._marks.files - set(files)
+        for file in files:
+            self._box.write(file, self._box.original(file) or b"")
+        return bool(files)
+
     def patch(self, mutant: Mutant | None) -> None:
         """Leave only this mutant's patch in the sources, or none."""
+        self._marks.files = self._marks.files - self._changed
         files = self._context.selection.files
         texts = {file: files[file].file.source.text for file in self._changed}
         if mutant and (edit := files[mutant.id.file].file.edit(mutant)):

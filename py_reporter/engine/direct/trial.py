@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from msgspec.structs import replace
 
 from py_reporter.engine.direct.dry_run import Suite, time_limit
-from py_reporter.engine.direct.messages import NO_MUTANT, OUTSIDE_TESTS, Ending, Failure, Request, TestRun
+from py_reporter.engine.direct.messages import NO_MUTANT, OUTSIDE_TESTS, Ending, Failure, Request, TestRun, Used
 from py_reporter.engine.direct.worker import Isolation
 from py_reporter.model import Status
 from py_reporter.project.config import Config
@@ -39,6 +39,8 @@ class Detection(NamedTuple):
 
     status: Status
     failures: Sequence[Failure]
+    used: Used = Used()
+    ending: Ending = Ending.FINISHED
 
 
 class CannotTellError(Exception):
@@ -58,6 +60,7 @@ class Trial:
         self._sure_limits = replace(limits, sees_all_work=True)
         self._limits = replace(limits, idle_ms=limits.idle_ms / _IDLE_SHARE)  # A wrong guess costs only a run.
         self._discounted: list[Failure] = []  # They failed with this mutant, but not every time.
+        self.used = Used()  # By the runs with the mutant, beyond what the dry run used.
         self.needed_new_process = False  # A warm process hid the mutant, so the dry runs may have missed it too.
 
     def detection(self) -> Detection | None:
@@ -67,11 +70,13 @@ class Trial:
             isolation = max(isolation, Isolation.NEW_PROCESS)
         for _ in range(_ATTEMPTS):
             first = self._mutated(isolation)
+            self.used |= first.used - (self._suite.used or Used())
             if first.passed and (isolation > Isolation.WARM or self._ran_as_in_the_dry_run(first)):
                 return None
             self.needed_new_process |= first.passed
             if not first.passed and (self._repeats_in_place(first) or self._repeats_afresh(first, isolation)):
-                return Detection(Status.TIMEOUT, ()) if first.did_not_end else Detection(Status.KILLED, first.failures)
+                status, failures = (Status.TIMEOUT, []) if first.did_not_end else (Status.KILLED, first.failures)
+                return Detection(status, failures, first.used, first.ending)
             if not self._suite.is_usable:
                 return None
             isolation = max(isolation, Isolation.NEW_PROCESS)

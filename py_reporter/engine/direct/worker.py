@@ -26,7 +26,9 @@ from py_reporter.engine.direct.messages import (
     TestFile,
     TestRun,
     Traces,
+    Use,
 )
+from py_reporter.engine.direct.used import UseReader
 from py_reporter.engine.log import Log
 from py_reporter.engine.sandbox import Sandbox
 from py_reporter.project.project import Project
@@ -61,6 +63,7 @@ class Workshop(NamedTuple):
     box: Sandbox
     disk: Disk
     log: Log
+    uses: UseReader
     start_options: dict[str, object]  # Known only once the copy is filled.
 
 
@@ -142,6 +145,10 @@ class Worker:
             self._set_up = self._host_traces()
             self._set_up.reach += before.reach
             self._set_up.needed |= before.needed
+            configs = (Use(file, "content", "runner") for file in self.listing().config_files)
+            self._shop.uses.note_start([*configs, *before.uses, *self._set_up.uses])
+            # A compiler starts helpers too, so only what counts as shared tells of the set-up's own programs.
+            self._shop.uses.runner_is_unseen |= self._set_up.unseen and self._set_up.shares
             return self._set_up
         return Traces()
 
@@ -171,6 +178,7 @@ class Worker:
         host = self._host_traces()
         result.traces.needed |= host.needed | set_up.needed
         result.reach_in_set_up = {site for reach in (*host.reach, *set_up.reach) for site in reach.sites}
+        result.used = self._shop.uses.of(result, host.uses)
         self._renew_if_worn(result)
         if result.must_run_again and not result.traces.needed:
             return self.run(file, request, isolation, seconds)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from py_reporter.engine.chain import EngineContext, Finding
 from py_reporter.engine.discovery import driver_job
 from py_reporter.engine.sandbox import sandbox
+from py_reporter.engine.stryker.inputs import StrykerInputs
 from py_reporter.errors import InputError
 from py_reporter.model import Meaning, Mutant, MutantId, MutantResult, Status, TestedFile, Undecided
 from py_reporter.project.globs import MutatePatterns, literal_pattern, range_pattern
@@ -52,6 +53,7 @@ class StrykerEngine:
         waiting = {mutant.id: mutant for mutant in mutants}
         try:
             node.stryker_command(self._project.root)  # Says so if Stryker is not installed.
+            self._inputs = StrykerInputs(self._project)
             with self._folder() as folder:
                 yield from self._run(folder, waiting, self._overrides(mutants))
                 if not self._found_tests and (every_test := self._every_test()):
@@ -63,7 +65,7 @@ class StrykerEngine:
             if self._found_tests:
                 yield Undecided(mutant, "Stryker did not keep to the selection, and left mutants out")
             else:
-                yield MutantResult(mutant, Status.NO_COVERAGE, through_stryker=True)
+                yield self._with_basis(MutantResult(mutant, Status.NO_COVERAGE, through_stryker=True))
 
     @contextmanager
     def _folder(self) -> Iterator[Path]:
@@ -82,11 +84,9 @@ class StrykerEngine:
             spans = patterns.select(file)
             mutate += [range_pattern(file, s) for s in spans] if isinstance(spans, list) else [literal_pattern(file)]
         environments = [f"/{literal_pattern(folder)}" for folder in Tree(config).virtual_environments]
-        is_whole = self._context.selection.is_whole and len(mutants) == len(self._context.selection.to_test)
         return {
             "mutate": mutate,
-            # Stryker would drop the mutants that we skip from its incremental file.
-            "incremental": config.incremental and is_whole,
+            "incremental": False,  # A result that it replays is no measurement.
             "reporters": ["agent-run"],
             "ignorers": [*config.ignorers, "agent-casts"],
             "appendPlugins": [*config.append_plugins, str(node.DRIVERS / "stryker-plugin.mjs")],
@@ -110,7 +110,7 @@ class StrykerEngine:
             if isinstance(finding, TestedFile):
                 yield finding
             elif mutant := waiting.get(finding.mutant.id):
-                result = replace(finding, mutant=mutant, through_stryker=True)
+                result = self._with_basis(replace(finding, mutant=mutant, through_stryker=True))
                 if self._lacks_coverage(result):
                     held_back.append(result)
                     continue
@@ -122,6 +122,9 @@ class StrykerEngine:
             del waiting[result.mutant.id]
             yield result if any_was_loaded else replace(result, status=Status.NO_COVERAGE)
 
+    def _with_basis(self, result: MutantResult) -> MutantResult:
+        return replace(result, basis=self._inputs.basis(result.status, (test.file for test in result.killed_by)))
+
     def _lacks_coverage(self, result: MutantResult) -> bool:
         has_analysis = self._config.test_runner != COMMAND_RUNNER and self._config.coverage_analysis != "off"
         return has_analysis and result.status is Status.SURVIVED and result.static is None
@@ -129,27 +132,21 @@ class StrykerEngine:
     def _findings(
         self, folder: Path, mutants: Sequence[Mutant], overrides: dict[str, Any]
     ) -> Iterator[MutantResult | TestedFile]:
-        reader = events.EventReader(self._project, ProjectPaths(str(folder), (), self._config.temp_dir_name))
-        tested: list[TestedFile] = []
+        paths = ProjectPaths(str(folder), (), self._config.temp_dir_name)
+        reader = events.EventReader(self._project, paths)
         for event in events.decode_events(self._event_lines(folder, mutants, overrides)):
             match event:
                 case events.SourceText():
                     self._check_unchanged(reader.source(event))
                 case events.DryRun():
-                    tested = [replace(each, source=self._text_of(each.file)) for each in reader.dry_run(event)]
+                    self._inputs.note_tests(event, paths)
+                    tested = [replace(each, source=self._inputs.text_of(each.file)) for each in reader.dry_run(event)]
                     self._found_tests = bool(tested)
                     yield from tested
                 case events.PlanReady():
                     reader.plan(event)
                 case events.Tested() if result := reader.result(event):
                     yield result
-                case events.FinalReport() if saved := event.report.test_files:
-                    # With `inPlace`, only Stryker had the test files as they were.
-                    yield from (replace(each, source=saved[each.file].source) for each in tested if each.file in saved)
-
-    def _text_of(self, file: str) -> str | None:
-        data = self._project.read(file)
-        return None if data is None else decode_source(data)
 
     def _check_unchanged(self, source: Source) -> None:
         selected = self._context.selection.files.get(source.file)

@@ -1,0 +1,60 @@
+// Notes what a run depends on beside its modules: the functions that it enters, and the files that it looks at.
+const { note, run } = require('./run.cjs');
+
+const IS_NODES_LOADER = /^node:internal\/modules\//;
+const IS_RUNNERS_LOADER =
+  /[/\\]node_modules[/\\](jest-(runtime|resolve|runner|config|message-util)|@jest[/\\]transform|source-map-support)[/\\]/;
+const IS_CRAWLER = /[/\\]node_modules[/\\]jest-haste-map[/\\]/;
+const IS_NOT_PROJECTS = /^node:|[/\\]node_(modules|shim)[/\\]/;
+
+let entered = new Set();
+let noted = new Set();
+let helpers = [];
+
+/** The files of the functions that led here, innermost first. */
+function callers() {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, { prepareStackTrace: (_error, frames) => frames, stackTraceLimit: 200 });
+  const { stack } = new Error();
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  return Array.isArray(stack) ? stack.map((frame) => frame.getFileName()).filter(Boolean) : [];
+}
+
+/** Who wants a file: 'node' or the 'runner' to load a module, the 'crawler' that looks at all, or else the 'tests'. */
+function askedBy() {
+  for (const file of callers()) {
+    if (IS_NODES_LOADER.test(file)) return 'node';
+    if (IS_RUNNERS_LOADER.test(file)) return 'runner';
+    if (IS_CRAWLER.test(file)) return 'crawler';
+    if (!IS_NOT_PROJECTS.test(file)) break;
+  }
+  return 'tests';
+}
+
+exports.enter = (mark) => {
+  entered.add(mark);
+};
+exports.enteredCount = () => entered.size;
+exports.entered = () => [...entered];
+
+/** `use` is 'content', 'status', 'names' or 'all' (of a folder). A loader's search for a module is left out. */
+exports.noteUse = (file, use) => {
+  const asker = askedBy();
+  if (asker === 'crawler' || (asker !== 'tests' && use !== 'content')) return;
+  const entry = `${asker} ${use} ${file}`;
+  if (!noted.has(entry)) note('used', { path: file, use, asker });
+  noted.add(entry);
+};
+
+/** What another process, a thread or a server reads cannot be seen. While `isAlive`, it may serve later runs too. */
+exports.noteUnseen = (isAlive) => {
+  if (askedBy() === 'runner') return;
+  if (isAlive) helpers.push(isAlive);
+  note('unseen');
+};
+
+exports.watchAfresh = () => {
+  [entered, noted] = [new Set(), new Set()];
+  helpers = helpers.filter((isAlive) => isAlive());
+  if (helpers.length > 0) note('unseen');
+};

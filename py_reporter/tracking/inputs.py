@@ -1,0 +1,216 @@
+"""A project's files as inputs: their hashes now, and whether those of an earlier time still hold."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from py_reporter.inputs import Input, InputKind, InputSet
+from py_reporter.project.listing import Listing, acting_by_name, data_files, importable, is_script
+from py_reporter.project.project import Project
+from py_reporter.source.fingerprint import fingerprint, only_gained
+from py_reporter.source.markup import MARKUP_SUFFIXES
+from py_reporter.source.text import decode_source, has_hash
+from py_reporter.system.text import short_hash
+from py_reporter.tracking.imports import is_inert_import
+
+if TYPE_CHECKING:
+    from py_reporter.source.outline import Outline
+
+MISSING, FOLDER, UNKNOWN = "missing", "folder", "unknown"  # In place of a hash. The last is never true again.
+_BYTES_WORTH_KEEPING = 1 << 16
+NAME_FILTERS: dict[InputKind, Callable[[Iterable[str]], Iterable[str]]] = {
+    InputKind.NAMES: lambda files: files,
+    InputKind.SCRIPT_NAMES: lambda files: filter(is_script, files),
+    InputKind.MODULE_NAMES: importable,
+    InputKind.DATA_NAMES: data_files,
+    InputKind.SETTING_NAMES: acting_by_name,
+}
+_WHAT_CHANGED = {
+    InputKind.NAMES: "the list of files in {}",
+    InputKind.SCRIPT_NAMES: "the list of scripts",
+    InputKind.MODULE_NAMES: "the list of modules",
+    InputKind.DATA_NAMES: "the list of data files",
+    InputKind.SETTING_NAMES: "the list of configs and mocks",
+}
+# They say which mutants there are, or how fast and where results go. None changes a status.
+_HARMLESS_OPTIONS = {
+    *("mutate", "ignorePatterns", "plugins", "appendPlugins", "reporters", "thresholds", "dashboard", "concurrency"),
+    *("$schema", "incremental", "incrementalFile", "force", "logLevel", "fileLogLevel", "allowConsoleColors"),
+    *("tempDirName", "cleanTempDir", "packageManager", "warnings", "allowEmpty"),
+}
+
+
+def has_outline(file: str) -> bool:
+    return is_script(file) and not file.endswith(MARKUP_SUFFIXES)
+
+
+class Files:
+    """The files of a project and of the repository around it. Each is read once."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.listing = Listing(project)
+        self._contents: dict[str, bytes | str] = {}
+        self._outlines: dict[str, Outline] = {}
+        self._inputs: dict[tuple[str, InputKind], Input] = {}
+
+    def is_within_reach(self, file: str) -> bool:
+        """A report is someone else's data, and may name only what is in the repository."""
+        path = posixpath.normpath(posixpath.join(self.project.path_in_repository or ".", file))
+        return not ("\0" in file or "\\" in file or path.startswith("/") or path.split("/")[0] == "..")
+
+    def content(self, file: str) -> bytes | str:
+        """The bytes of a file, or one of the words that stand in place of a hash."""
+        found = self._contents.get(file)
+        if found is None:
+            found = self._read(file) if self.is_within_reach(file) else UNKNOWN
+            if len(found) < _BYTES_WORTH_KEEPING or is_script(file):
+                self._contents[file] = found
+        return found
+
+    def take_as(self, file: str, outline: "Outline") -> None:
+        """For a source that has been read and parsed already."""
+        self._contents[file], self._outlines[file] = outline.syntax.text.encode(), outline
+
+    def path_of(self, file: str) -> str:
+        return f"{self.project.root}/{file}"
+
+    def _read(self, file: str) -> bytes | str:
+        path = self.path_of(file)
+        if self.listing.is_hidden(file) or not os.path.isfile(path):
+            return FOLDER if os.path.isdir(path) else MISSING
+        try:
+            with open(path, "rb", buffering=0) as stream:
+                return stream.readall()
+        except OSError:
+            return MISSING
+
+    def text(self, file: str) -> str | None:
+        data = self.content(file)
+        return decode_source(data) if isinstance(data, bytes) else None
+
+    def outline(self, file: str) -> "Outline":
+        if file not in self._outlines:
+            from py_reporter.source.outline import Outline
+
+            self._outlines[file] = Outline(file, self.text(file) or "")
+        return self._outlines[file]
+
+    def input(self, file: str, kind: InputKind) -> Input:
+        """A file as it is now. Of anything but a script, all bytes count."""
+        if (file, kind) not in self._inputs:
+            self._inputs[file, kind] = self._input(file, kind)
+        return self._inputs[file, kind]
+
+    def function(self, file: str, index: int) -> Input:
+        whole = self.input(file, InputKind.OUTLINE)
+        if whole.kind is not InputKind.OUTLINE:
+            return whole
+        return replace(whole, kind=InputKind.FUNCTION, hash=self.outline(file).function_hash(index))
+
+    def _input(self, file: str, kind: InputKind) -> Input:
+        if kind is InputKind.OPTIONS:
+            return Input(file, kind, self._options_hash(file))
+        if kind in NAME_FILTERS:
+            return self._names(file, kind)
+        data = self.content(file)
+        optional = data != MISSING and self.listing.is_ignored_by_git(file)
+        if isinstance(data, str):
+            return Input(file, InputKind.BYTES, data, optional=optional)
+        if kind is InputKind.BYTES or not has_outline(file):
+            return Input(file, InputKind.BYTES, short_hash(data), optional=optional)
+        outline = self.outline(file)
+        found = Input(file, kind, outline.hash if kind is InputKind.OUTLINE else outline.code_hash, short_hash(data))
+        lines = fingerprint(decode_source(data)) if kind is InputKind.TESTS else b""
+        return replace(found, optional=optional, fingerprint=lines)
+
+    def _names(self, folder: str, kind: InputKind) -> Input:
+        if not self.is_within_reach(folder):
+            return Input(folder, kind, UNKNOWN)
+        optional = folder != "." and self.listing.is_ignored_by_git(folder)
+        names = self.listing.walk(folder) if optional else self.listing.under(folder)
+        digest = short_hash(os.fsencode("\0".join(NAME_FILTERS[kind](names))))
+        return Input(folder, kind, digest, optional=optional)
+
+    def _options_hash(self, named_config: str) -> str:
+        """`named_config` is empty for the config that Stryker finds by itself."""
+        if not self.is_within_reach(named_config):
+            return UNKNOWN
+        project = Project(self.project.root, named_config or None)
+        options = project.written_options
+        if options is not None:
+            harmless = {name for name in options if name.endswith(("Reporter", "_comment"))} | _HARMLESS_OPTIONS
+            try:
+                return short_hash(msgspec.json.encode({n: options[n] for n in sorted(options.keys() - harmless)}))
+            except TypeError:
+                pass  # A value is computed.
+        return self.input(project.config_file or "", InputKind.CODE).hash
+
+
+class Comparison:
+    """Inputs of an earlier time, held against the files as they are now."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._checked: set[Input] = set()
+        self._changed: set[Input] = set()
+        self._of_sets: dict[InputSet, InputSet] = {}
+        self.renewed: dict[Input, Input] = {}  # The file has changed, but not in this part.
+
+    @cached_property
+    def files(self) -> Files:
+        return Files(self._project)
+
+    def changed(self, sets: Iterable[InputSet]) -> Iterator[Input]:
+        for inputs in sets:
+            if inputs not in self._of_sets:
+                unchecked = inputs - self._checked
+                self._checked |= unchecked
+                self._changed.update(each for each in unchecked if not self._holds(each))
+                self._of_sets[inputs] = inputs & self._changed
+            yield from self._of_sets[inputs]
+
+    def name_of(self, changed: Input) -> str:
+        if changed.kind is InputKind.OPTIONS:
+            return changed.file or Project(self._project.root).config_file or "Stryker's config"
+        return _WHAT_CHANGED.get(changed.kind, "{}").format(changed.file)
+
+    def _holds(self, old: Input) -> bool:
+        files, kind = self.files, old.kind
+        if old.hash == UNKNOWN:
+            return False
+        if old.optional and files.content(old.file) == MISSING:
+            return True
+        if kind is InputKind.OPTIONS or kind in NAME_FILTERS:
+            return files.input(old.file, kind).hash == old.hash
+        data = files.content(old.file)
+        if isinstance(data, str):
+            return data == old.hash
+        if has_hash(data, old.source_hash or old.hash):
+            return True
+        return kind is not InputKind.BYTES and (self._has_same_code(old) or self._has_only_gained(old))
+
+    def _has_same_code(self, old: Input) -> bool:
+        if old.kind is InputKind.FUNCTION:
+            now = replace(self.files.input(old.file, InputKind.OUTLINE), kind=old.kind, hash=old.hash)
+            is_same = old.hash in self.files.outline(old.file).function_hashes
+        else:
+            now = self.files.input(old.file, old.kind)
+            is_same = now.hash == old.hash
+        if is_same:
+            self.renewed[old] = now
+        return is_same
+
+    def _has_only_gained(self, old: Input) -> bool:
+        return old.kind is InputKind.TESTS and self.has_only_gained(old.file, old.fingerprint)
+
+    def has_only_gained(self, test_file: str, old_fingerprint: bytes) -> bool:
+        text = self.files.text(test_file)
+        return text is not None and only_gained(
+            old_fingerprint, test_file, text, lambda name: is_inert_import(self.files.text, test_file, name)
+        )
