@@ -269,7 +269,11 @@ exports.watchDisk = () => {
     ])
       wrap(holder, form, watching(effects, USES[name]));
   }
-  for (const [holder, name] of [[fs, 'glob'], [fs, 'globSync'], [fs.promises, 'glob']]) {
+  for (const [holder, name] of [
+    [fs, 'glob'],
+    [fs, 'globSync'],
+    [fs.promises, 'glob'],
+  ]) {
     wrap(holder, name, (original) => (pattern, options, ...rest) => {
       noteInput(options?.cwd ?? '.', 'names');
       return original(pattern, options, ...rest);

@@ -94,9 +94,9 @@ function watchSockets() {
       function (...args) {
         const [first] = args.flat();
         if (isWatched() && !ownPorts.has(Number(first?.port ?? first))) {
-note('shares');
-noteUnseen();
-}
+          note('shares');
+          noteUnseen();
+        }
         return original.apply(this, args);
       },
   );

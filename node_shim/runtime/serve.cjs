@@ -55,7 +55,11 @@ class Watch {
 
   /** `error` is absent if the test passed. */
   ended(test, error) {
-    Object.assign(this.tests[test], { ms: now() - this.#startedAt, random: draws > this.#drawsBefore, entered: enteredCount() });
+    Object.assign(this.tests[test], {
+      ms: now() - this.#startedAt,
+      random: draws > this.#drawsBefore,
+      entered: enteredCount(),
+    });
     const { name } = this.tests[test];
     if (error && !this.#request.leftOut.some((each) => each.test === test || each.name === name))
       this.failed(error, test);

@@ -7,6 +7,7 @@ from py_reporter.errors import InputError
 from py_reporter.gating.judge import Criteria, Judge, changes_for
 from py_reporter.gating.verdict import Verdict
 from py_reporter.system.files import PathName
+from py_reporter.tracking.moving import follow_layout
 
 
 def exact_score(min_score: float | str | None) -> Fraction | None:
@@ -32,6 +33,7 @@ def gate(
     """Judge a report. `Verdict.exit_code` is 0 for pass, 1 for fail and 3 for not measured."""
     score = exact_score(min_score)
     found = opened(report, folder)
+    follow_layout(found.report, found.project)
     changes = changes_for(found.report, found.project, since)
     criteria = Criteria(changes, read_baseline(baseline, found.here), score)
     if baseline:

@@ -54,13 +54,16 @@ class _Start(NamedTuple):
 
 
 def _earlier_report(project: Project) -> Report | None:
-    """After a failed run the results are in the previous file. They count as far as they are still valid."""
+    """After a failed run the results are in the previous file. They are kept, but the failure puts all in doubt."""
     path = project.config.report
     found = next((each for each in (path, previous_path(path)) if each.is_file()), None)
     try:
-        return open_report(found, project) if found else None
+        report = open_report(found, project) if found else None
     except ReporterError:
         return None  # A damaged report is set aside, not overwritten.
+    for scope in report.scopes.values() if report and found != path else ():
+        scope.stale = scope.keys
+    return report
 
 
 def _named_project(request: RunRequest, config_file: str | None) -> Project:

@@ -10,6 +10,7 @@ from py_reporter.gating.judge import Criteria, Judge, changes_for
 from py_reporter.system.files import PathName
 from py_reporter.system.resources import COMMAND
 from py_reporter.tracking.accepted import open_mutant, open_mutants
+from py_reporter.tracking.moving import follow_layout
 from py_reporter.tracking.to_mutate import ToMutate
 
 
@@ -22,6 +23,7 @@ def survivors(
 ) -> TaskList:
     """The open mutants as tasks, best first. Iterate over the result."""
     found = opened(report, folder, finished=False)
+    follow_layout(found.report, found.project)
     has_dropped = ToMutate(found.report.run, found.project).has_dropped
     mutants = [m for m in open_mutants(found.report, found.project) if not has_dropped(m.file, m.lines)]
     wanted = None
@@ -44,6 +46,7 @@ def survivors(
 def mutant_detail(key: str, report: PathName | None = None, *, folder: PathName | None = None) -> Detail:
     """All that it takes to write the test for one mutant."""
     found = opened(report, folder, finished=False)
+    follow_layout(found.report, found.project)
     return detail_of(
         found.report, found.project, open_mutant(found.report, key), open_mutants(found.report, found.project)
     )

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from py_reporter.commands.opening import Opened, opened, report_path
-from py_reporter.engine.key_selection import KnownMutant, select_known
+from py_reporter.engine.key_selection import KnownMutant, doubted_for_tests, select_known
 from py_reporter.engine.log import Log
 from py_reporter.engine.recorder import Destination, Recorder, Saving
 from py_reporter.engine.testing import Session
@@ -16,7 +16,7 @@ from py_reporter.project.config import partial_path, previous_path
 from py_reporter.project.loading import load_project
 from py_reporter.project.project import Project
 from py_reporter.project.runners import why_not_direct
-from py_reporter.report.importers.producers import producer_named
+from py_reporter.report.importers.producers import STRYKER_JS, producer_named
 from py_reporter.report.lines import Invalid, Outcome
 from py_reporter.report.lookup import find_mutant, no_such_key
 from py_reporter.report.opening import holds_json_lines
@@ -119,16 +119,25 @@ def verify(
     wanted = _with_keys(keys, first, reports) if keys else _open_ones(first)
     if not producer_named(first.report.run.tool).can_be_verified:
         raise InputError(f"the report is from {first.report.run.tool}, whose mutants only that tool can test.")
-    if not wanted:
+    saving = _saving(path, first, bool(report))
+    renews = saving is Saving.UPDATE and first.report.run.tool == STRYKER_JS.tool
+    doubted = doubted_for_tests(first.project, first.report, wanted) if renews else []
+    if not wanted and not doubted:
         return []
     project = load_project(first.project, first.report.run.test_runner)
     if tests and (reason := why_not_direct(project.config)):
         raise InputError(f"--test cannot be used, as {reason}. Leave it out.")
-    destination = Destination(path, _saving(path, first, bool(report)), first.report.run)
+    destination = Destination(path, saving, first.report.run)
     with closing(Log(project.config.report, "verify", say)) as log:
-        selection = select_known(project, first.report, wanted)
+        selection = select_known(project, first.report, [*wanted, *doubted])
+        selection.renewing = {known.result.id for known in doubted}
         selection.tests = [project.file_named(str(here.root / test)) for test in tests]
         recorder = Session(project, log, stryker_in_copy=True).test(selection, destination)
     if destination.saving is Saving.NONE:
         say("no finished agent.jsonl was given, so the result is not recorded")
+    for known in doubted:
+        now = recorder.results.get(known.result.id)
+        if now and not tests and now.status.is_detected != known.result.status.is_detected:
+            change = "detected now, too" if now.status.is_detected else "no longer detected"
+            say(f"{now.mutant.id} at {now.mutant.id.file}:{now.mutant.lines.first} is {change}")
     return [_outcome(known.result.id, recorder, bool(tests)) for known in wanted]

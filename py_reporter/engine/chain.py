@@ -36,7 +36,9 @@ class Engine(Protocol):
         """A result for each mutant as soon as it is known, or the reason why there is none."""
 
 
-def chained(engines: Sequence[Engine], mutants: Sequence[Mutant], log: Log, even_idle: bool = False) -> Generator[Finding, None, None]:
+def chained(
+    engines: Sequence[Engine], mutants: Sequence[Mutant], log: Log, even_idle: bool = False
+) -> Generator[Finding, None, None]:
     """Each engine gets the mutants that the one before it could not decide. `even_idle`, the first starts with none."""
     for engine, following in zip(engines, [*engines[1:], None], strict=True):
         if not mutants and not (even_idle and engine is engines[0]):

@@ -1,10 +1,14 @@
 """The mutants of some files, from the project's own instrumenter."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from py_reporter.errors import InputError
 from py_reporter.model import Mutant, MutantId, Status
@@ -15,11 +19,14 @@ from py_reporter.report.importers.results import identified
 from py_reporter.report.importers.stryker_report import ReportedMutant
 from py_reporter.report.paths import ProjectPaths
 from py_reporter.report.results import StoredResult
-from py_reporter.report.update import FileResults
+from py_reporter.report.update import Code, FileResults, Place
 from py_reporter.source.edits import MutatedFile
+from py_reporter.source.layout import layout_of
+from py_reporter.source.outline import Outline
 from py_reporter.source.text import Source
 from py_reporter.system import node
 from py_reporter.system.text import one_line
+from py_reporter.tracking.inputs import has_outline
 
 
 @dataclass
@@ -30,12 +37,32 @@ class SelectedFile:
     mutants: list[Mutant]
     ignored: dict[MutantId, str | None] = field(default_factory=dict)  # With the reason for each.
     stored: FileResults | None = None  # Set if `mutants` are only those that the report has lines for.
+    numbers: list[int] = field(default_factory=list)  # Of each mutant, in the instrumenter's order.
+
+    @cached_property
+    def outline(self) -> Outline | None:
+        source = self.file.source
+        return Outline(source.file, source.text) if has_outline(source.file) else None
+
+    def part_of(self, mutant: Mutant) -> str | None:
+        return self.outline.hash_at(self.file.span(mutant.location)[0]) if self.outline else None
+
+    @cached_property
+    def code(self) -> Code | None:
+        if self.stored or not self.outline:
+            return self.stored.code if self.stored else None
+        parts = [self.part_of(mutant) or "" for mutant in self.mutants]
+        counters: dict[str, Iterator[int]] = defaultdict(itertools.count)
+        in_order = sorted(range(len(parts)), key=self.numbers.__getitem__)
+        places = {index: Place(parts[index], next(counters[parts[index]])) for index in in_order}
+        return Code(self.outline.code_hash, layout_of(self.file.source), [places[at] for at in range(len(parts))])
 
     def untested(self) -> FileResults:
         """All its mutants, with no status."""
         if self.stored:
-            return FileResults(self.stored.source_hash, [r.untested() for r in self.stored.results], self.stored.ranges)
-        return FileResults(self.file.source.hash, [StoredResult(m.id, m.lines, Status.SKIPPED) for m in self.mutants])
+            return replace(self.stored, results=[result.untested() for result in self.stored.results])
+        results = [StoredResult(mutant.id, mutant.lines, Status.SKIPPED) for mutant in self.mutants]
+        return FileResults(self.file.source.hash, results, code=self.code)
 
 
 class _SyntaxFault(Struct):
@@ -65,7 +92,10 @@ def discover(project: Project, files: Iterable[str]) -> dict[str, SelectedFile]:
         message = one_line(paths.cleaned(fault.message).partition("\n")[0], 200)
         raise InputError(f"{place}: Stryker cannot read this source: {message}. Mend it, or leave it out of `mutate`.")
     by_file = planned_by_file(listing.mutants, paths)
-    return {source.file: selected_file(source, by_file.get(source.file, [])) for source in sources}
+    found = {source.file: selected_file(source, by_file.get(source.file, [])) for source in sources}
+    for file, listed in by_file.items():
+        found[file].numbers = [int(each.id) for each in listed]
+    return found
 
 
 def selected_file(source: Source, reported: Sequence[ReportedMutant]) -> SelectedFile:

@@ -1,24 +1,28 @@
 """The selection of `verify`: mutants that a report knows, found again in the sources as they are now."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from py_reporter.engine.discovery import SelectedFile, discover
 from py_reporter.engine.selection import Selection
-from py_reporter.model import Location, Mutant
+from py_reporter.inputs import InputKind
+from py_reporter.model import Meaning
 from py_reporter.project.config import Config
 from py_reporter.project.project import Project
+from py_reporter.project.test_names import looks_like_test
 from py_reporter.report.importers.producers import STRYKER_JS, producer_named
 from py_reporter.report.lines import Ignored, MutantLine
 from py_reporter.report.report import Report
-from py_reporter.report.results import StoredResult
+from py_reporter.report.results import StoredResult, results_of
 from py_reporter.report.update import FileResults
-from py_reporter.source.text import Source
-from py_reporter.tracking.staleness import Staleness
+from py_reporter.tracking.accepted import match_accepted
+from py_reporter.tracking.moving import found_by_key
+from py_reporter.tracking.staleness import Reason, Staleness
+
+_GAPS_RENEWED = 5
+_OF_TESTS = (Reason.TESTS_CHANGED, Reason.INPUTS_CHANGED, Reason.MAY_BE_DETECTED)
+_NAMES_OF_TESTS = (InputKind.SCRIPT_NAMES, InputKind.DATA_NAMES, InputKind.MODULE_NAMES)
 
 
 class KnownMutant(NamedTuple):
@@ -65,7 +69,7 @@ def _from_lines(project: Project, file: str, wanted: Sequence[KnownMutant]) -> S
         return None
     # Stryker's instrumenter does not know another tool's mutants, so they are looked for by their code.
     stored.source_hash = source.hash
-    return SelectedFile(mutated, [mutant for line in lines if (mutant := _found_again(line, source))], ignored, stored)
+    return SelectedFile(mutated, [mutant for line in lines if (mutant := found_by_key(line, source))], ignored, stored)
 
 
 def _config_may_ignore(config: Config, line: MutantLine) -> bool:
@@ -73,9 +77,31 @@ def _config_may_ignore(config: Config, line: MutantLine) -> bool:
     return bool(config.ignorers) or line.mutator_name in excluded
 
 
-def _found_again(line: MutantLine, source: Source) -> Mutant | None:
-    for found in re.finditer(f"(?={re.escape(line.original)})", source.text) if line.original else ():
-        location = Location(source.position(found.start()), source.position(found.start() + len(line.original)))
-        if source.key(location, line.mutator_name, line.replacement) == line.key:
-            return replace(line, location=location).as_mutant()
-    return None
+def doubted_for_tests(project: Project, report: Report, wanted: Sequence[KnownMutant]) -> list[KnownMutant]:
+    """Beside the wanted mutants, those that the gate would doubt only because tests were edited.
+
+    That is every such kill, and the nearest few gaps, since one gap that is sure is enough for a verdict.
+    """
+    staleness = Staleness(report, project)
+
+    def is_of_tests(result: StoredResult) -> bool:
+        changed = staleness.changed_inputs(result.basis)
+        return all(looks_like_test(e.file) or e.file.endswith(".snap") or e.kind in _NAMES_OF_TESTS for e in changed)
+
+    kills: list[StoredResult] = []
+    gaps: list[StoredResult] = []
+    ids = {known.result.id for known in wanted}
+    for file in report.scopes:
+        for result in results_of(report, file):
+            reason = None if result.id in ids else staleness.of_result(result)
+            if reason in _OF_TESTS and is_of_tests(result) and staleness.measured_source(file):
+                is_gap = result.status.meaning is Meaning.UNDETECTED
+                (gaps if is_gap else kills).append(result)
+    accepted = match_accepted(report, project, None) if gaps else None
+    gaps = [gap for gap in gaps if wanted and gap.line and accepted is not None and not accepted.of(gap.line)]
+    gaps.sort(key=lambda gap: _distance(gap, wanted[0].result))
+    return [KnownMutant(report, result) for result in (*kills, *gaps[:_GAPS_RENEWED])]
+
+
+def _distance(one: StoredResult, other: StoredResult) -> tuple[bool, int]:
+    return one.id.file != other.id.file, abs(one.lines.first - other.lines.first) if one.lines and other.lines else 0

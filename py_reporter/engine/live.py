@@ -11,9 +11,6 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from py_reporter.engine.stryker.inputs import StrykerInputs
-from py_reporter.report.lines import encode
-from py_reporter.report.report import parse_report
-from py_reporter.report.update import Update, assembled
 from py_reporter.errors import InputError, ReporterError
 from py_reporter.project.config import Config, partial_path
 from py_reporter.project.loading import load_project
@@ -23,10 +20,13 @@ from py_reporter.report.importers import events
 from py_reporter.report.importers.convert import Conversion, run_line
 from py_reporter.report.importers.producers import STRYKER_JS
 from py_reporter.report.importers.stryker_report import SavedReport
+from py_reporter.report.lines import encode
 from py_reporter.report.partial import PartialFile, planned_scope, writing_partial
 from py_reporter.report.paths import ProjectPaths
+from py_reporter.report.report import parse_report
 from py_reporter.report.saving import save, set_aside
 from py_reporter.report.test_index import TestIndex
+from py_reporter.report.update import Update, assembled
 from py_reporter.source.text import utf16_order
 from py_reporter.system.packages import CORE
 

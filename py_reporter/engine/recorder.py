@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from py_reporter.engine.chain import Finding
 from py_reporter.engine.selection import Selection
 from py_reporter.inputs import Basis, InputKind
-from py_reporter.tracking.inputs import Files
 from py_reporter.model import Meaning, MutantId, MutantResult, Status, TestedFile, Undecided
 from py_reporter.project.config import partial_path
 from py_reporter.project.project import Project
@@ -26,6 +25,7 @@ from py_reporter.report.results import StoredResult
 from py_reporter.report.saving import save, set_aside, update_file
 from py_reporter.report.test_index import Tally, TestIndex
 from py_reporter.report.update import Update, assembled, updated
+from py_reporter.tracking.inputs import Files
 
 
 class Progress(NamedTuple):

@@ -1,6 +1,7 @@
 """A copy of the project, and of the repository around it, in which mutants run."""
 
 import os
+import posixpath
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
@@ -84,6 +85,10 @@ class Sandbox:
     def in_project(self, path: str) -> str | None:
         """A path of the copy's repository, as a report would spell it."""
         return path.removeprefix(self._prefix) if path.startswith(self._prefix) else None
+
+    def stamp_of(self, file: str) -> Stamp | None:
+        """Of a file of the project, when it was copied."""
+        return self.stamps.get(posixpath.normpath(self._prefix + file))
 
     def original(self, file: str) -> bytes | None:
         """A file of the project as it was when it was copied."""

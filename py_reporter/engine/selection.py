@@ -1,13 +1,14 @@
 """Which mutants a run tests. Each selector narrows what the others leave."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from py_reporter.engine.discovery import SelectedFile, discover
 from py_reporter.engine.symbol_search import find_symbol
 from py_reporter.errors import InputError
-from py_reporter.model import Mutant, MutantResult, Status
+from py_reporter.inputs import Input
+from py_reporter.model import Mutant, MutantId, MutantResult, Status
 from py_reporter.project.changes import Changes
 from py_reporter.project.globs import MutatePatterns
 from py_reporter.project.project import Project
@@ -15,8 +16,11 @@ from py_reporter.project.tree import Tree
 from py_reporter.project.unselectable import no_file_selected, require_utf8_name
 from py_reporter.report.lines import Shard
 from py_reporter.report.report import Report
-from py_reporter.source.text import utf16_order
+from py_reporter.report.results import StoredResult
+from py_reporter.report.update import FileResults
+from py_reporter.source.text import has_hash, utf16_order
 from py_reporter.system.text import short_hash
+from py_reporter.tracking.moving import in_same_places, may_be_among
 from py_reporter.tracking.selectors import Selectors
 from py_reporter.tracking.staleness import Staleness
 
@@ -43,6 +47,32 @@ class Selection:
     shard: Shard | None = None
     tests: Sequence[str] = ()  # The only test files to run, if some were named.
     earlier: Report | None = None  # It knows which tests are likely to kill a mutant, and which mutants compile.
+    renewing: set[MutantId] = field(default_factory=set)  # Only the test files with changed inputs need run for these.
+    renews_tests: bool = False  # Whether each test file with changed inputs is to run, needed or not.
+    renewed: Mapping[Input, Input] = field(default_factory=dict)
+    _earlier_results: dict[str, dict[MutantId, StoredResult]] = field(default_factory=dict)
+
+    def has_changed(self, file: str) -> bool:
+        """Whether the earlier report has another version of a source."""
+        scope = self.earlier.scopes.get(file) if self.earlier and not self.is_whole else None
+        return scope is not None and not has_hash(self.files[file].file.source.text.encode(), scope.source_hash or "")
+
+    def earlier_result(self, mutant: MutantId) -> StoredResult | None:
+        """Stale or not. In a source that has changed, only that of a mutant whose own function has not."""
+        if mutant.file not in self._earlier_results:
+            self._earlier_results[mutant.file] = self._results_in(mutant.file, self.earlier) if self.earlier else {}
+        return self._earlier_results[mutant.file].get(mutant)
+
+    def _results_in(self, file: str, report: Report) -> dict[MutantId, StoredResult]:
+        old, selected = FileResults.of(report, file), self.files[file]
+        if not self.has_changed(file):
+            return {result.id: result for result in old.results}
+        found = in_same_places(old, selected.code.places) if selected.code and not selected.stored else []
+        return {
+            mutant.id: result
+            for mutant, result in zip(selected.mutants, found, strict=False)
+            if result and result.basis and (result.status is Status.IGNORED) == (mutant.id in selected.ignored)
+        }
 
     @property
     def to_test(self) -> list[Mutant]:
@@ -93,8 +123,36 @@ def files_to_mutate(project: Project, also: Callable[[str], object] = lambda _: 
 
 def select(project: Project, selectors: Selectors, history: History) -> Selection:
     staleness = Staleness(history.report, project) if history.report else None
+    files = _candidate_files(project, selectors, history.report, staleness)
+    steps = [Narrowing(files, lambda *_: True)]
+    if selectors.symbols:
+        steps.append(_in_symbols(project, steps[-1].files, selectors.symbols))
+    if selectors.mutators:
+        mutators = mutators_named(selectors.mutators)
+        steps.append(Narrowing(steps[-1].files, lambda mutant, _: mutant.mutator in mutators))
+    selection = Selection(is_whole=not selectors.narrow, earlier=history.report)
+    if history.changes:
+        steps.append(_changed(project, steps[-1].files, history.changes, history.baseline))
+    if selectors.stale and staleness:
+        steps.append(_stale(steps[-1].files, staleness, selection))
+
+    selection.files = discover(project, steps[-1].files)
+    for file in selection.files.values():
+        selection.mutants += [mutant for mutant in file.mutants if all(step.keeps(mutant, file) for step in steps)]
+    if selectors.stale and staleness:
+        selection.renewing = {mutant.id for mutant in selection.mutants}
+        selection.renews_tests = not (selectors.picks_mutants or history.changes or staleness.knows_every_test)
+        selection.renewed = staleness.comparison.renewed
+    if selectors.shard:
+        _keep_shard(selection, *selectors.shard)
+    return selection
+
+
+def _candidate_files(
+    project: Project, selectors: Selectors, report: Report | None, staleness: Staleness | None
+) -> list[str]:
     # What an earlier run was told to mutate can be run again, though `mutate` does not name it.
-    reported = history.report.scopes if history.report and (selectors.files or selectors.stale) else {}
+    reported = report.scopes if report and (selectors.files or selectors.stale) else {}
     files = files_to_mutate(
         project, lambda f: f in reported or (selectors.stale and staleness and staleness.selected(f))
     )
@@ -104,23 +162,7 @@ def select(project: Project, selectors: Selectors, history: History) -> Selectio
         raise no_file_selected(project, project.config.mutate)
     if selectors.files:
         files = project.files_among(selectors.files, files, "is not selected by the project's `mutate`")
-    steps = [Narrowing(files, lambda *_: True)]
-    if selectors.symbols:
-        steps.append(_in_symbols(project, steps[-1].files, selectors.symbols))
-    if selectors.mutators:
-        mutators = mutators_named(selectors.mutators)
-        steps.append(Narrowing(steps[-1].files, lambda mutant, _: mutant.mutator in mutators))
-    if history.changes:
-        steps.append(_changed(project, steps[-1].files, history.changes, history.baseline))
-    if selectors.stale and staleness:
-        steps.append(_stale(steps[-1].files, staleness))
-
-    selection = Selection(discover(project, steps[-1].files), is_whole=not selectors.narrow, earlier=history.report)
-    for file in selection.files.values():
-        selection.mutants += [mutant for mutant in file.mutants if all(step.keeps(mutant, file) for step in steps)]
-    if selectors.shard:
-        _keep_shard(selection, *selectors.shard)
-    return selection
+    return files
 
 
 def _in_symbols(project: Project, files: list[str], symbols: Sequence[str]) -> Narrowing:
@@ -134,24 +176,29 @@ def _in_symbols(project: Project, files: list[str], symbols: Sequence[str]) -> N
 
 
 def _changed(project: Project, files: list[str], changes: Changes, baseline: Report | None) -> Narrowing:
-    stale_kills = Staleness(baseline, project, changes).kills_behind_changed_tests() if baseline else {}
+    stale_kills = Staleness(baseline, project, changes).kills_in_doubt() if baseline else {}
+    in_doubt: dict[str, set[MutantId]] = {}
 
     def keeps(mutant: Mutant, selected: SelectedFile) -> bool:
-        change = changes.files.get(mutant.id.file)
-        if change is None:
-            return mutant.id in stale_kills[mutant.id.file]
-        if change.touches(*map(selected.file.source.git_line, mutant.lines)):
+        file = mutant.id.file
+        change = changes.files.get(file)
+        if change and change.touches(*map(selected.file.source.git_line, mutant.lines)):
             return True
-        if change.added_disable_comments and mutant.id in selected.ignored:
+        if change and change.added_disable_comments and mutant.id in selected.ignored:
             return True  # It costs nothing, and the reviewer should see what the comment silences.
-        return mutant.id.file in stale_kills  # In a changed file the baseline's keys may have shifted.
+        if baseline and file in stale_kills and file not in in_doubt:
+            in_doubt[file] = may_be_among(stale_kills[file], baseline, file, selected.untested(), change is not None)
+        return mutant.id in in_doubt.get(file, ())
 
     return Narrowing([file for file in files if file in changes.files or file in stale_kills], keeps)
 
 
-def _stale(files: list[str], staleness: Staleness) -> Narrowing:
-    valid = {file: staleness.valid_results(file) for file in files if staleness.has_stale(file)}
-    return Narrowing(list(valid), lambda mutant, _: mutant.id not in valid[mutant.id.file])
+def _stale(files: list[str], staleness: Staleness, selection: Selection) -> Narrowing:
+    def keeps(mutant: Mutant, selected: SelectedFile) -> bool:
+        earlier = selection.earlier_result(mutant.id)
+        return earlier is None or staleness.is_due(earlier)
+
+    return Narrowing(list(filter(staleness.has_stale, files)), keeps)
 
 
 def _keep_shard(selection: Selection, index: int, total: int) -> None:

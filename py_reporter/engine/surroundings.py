@@ -58,7 +58,11 @@ class Surroundings:
             real = self._project.root / folder
             names = filter(is_setting, os.listdir(real) if real.is_dir() else ())
             paths = [posixpath.normpath(f"{folder}/{name}") for name in names]
-            used = [each for path in paths for each in (with_imported(self._files.text, path) if is_script(path) else [path])]
+            used = [
+                each
+                for path in paths
+                for each in (with_imported(self._files.text, path) if is_script(path) else [path])
+            ]
             self._settings[folder] = [self._files.input(file, InputKind.CODE) for file in used]
         return self._settings[folder]
 

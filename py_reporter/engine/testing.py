@@ -33,7 +33,9 @@ class Session:
     def test(self, selection: Selection, destination: Destination) -> Recorder:
         context = EngineContext(self.project, selection, self.log, lambda: self.listener(None))
         recorder = Recorder(self.project, selection, destination, self.listener)
-        findings = chained(self._engines(context), selection.to_test, self.log, selection.renews_tests and self.engine == DIRECT)
+        findings = chained(
+            self._engines(context), selection.to_test, self.log, selection.renews_tests and self.engine == DIRECT
+        )
         try:
             with recorder.recording(), closing(findings):
                 for finding in itertools.chain(selection.ignored, findings):

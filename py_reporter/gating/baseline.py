@@ -10,9 +10,11 @@ from py_reporter.project.test_names import looks_like_test
 from py_reporter.report.lines import OPEN, UNDETECTED, MutantLine, Timeout
 from py_reporter.report.report import Report
 from py_reporter.report.results import StoredResult, results_of
+from py_reporter.report.update import FileResults
 from py_reporter.tracking.casts import UnmeasuredCasts
 from py_reporter.tracking.lineage import Lineage
 from py_reporter.tracking.matching import Matcher, Presence
+from py_reporter.tracking.moving import may_be_among
 from py_reporter.tracking.staleness import Staleness, killers_of
 
 
@@ -48,7 +50,7 @@ class Comparison:
         self._pairs = self._matcher.pair(
             current, earlier, former=self._former, surroundings=lambda mutant: mutant.surroundings, through_edits=True
         )
-        self.stale_kills = Staleness(baseline, project, changes).kills_behind_changed_tests()
+        self.stale_kills = Staleness(baseline, project, changes).kills_in_doubt()
         self._casts = UnmeasuredCasts(report, baseline, project)
 
     def _former(self, mutant: MutantLine) -> MutantId | None:
@@ -69,7 +71,9 @@ class Comparison:
             return Gap(mutant, new=False, fails=False)
         # In a file without its summary, a key with no line may just not have been tested yet.
         if then and then.status.is_detected and self._baseline.summary:
-            return Gap(mutant, new=True, was_killed_by=[killer.file for killer in killers_of(then)])
+            changed = self.stale_kills.get(mutant.file, {}).get(then.id, [])
+            killers = [killer.file for killer in killers_of(then)]
+            return Gap(mutant, new=True, was_killed_by=killers, changed_inputs=changed)
         return Gap(mutant, new=True)
 
     def _former_result(self, mutant: MutantLine) -> StoredResult | None:
@@ -83,21 +87,25 @@ class Comparison:
                     break
         return then
 
-    def test_changed(self, gap: Gap) -> bool:
-        """Whether the change touched a test that killed this mutant or, if that is unknown, one that may have."""
+    def is_undone_by_branch(self, gap: Gap) -> bool:
+        """Whether the branch changed an input of the lost kill or, if none is known, a test that may be one."""
         if self._changes is None:
             return False
+        if gap.changed_inputs or ((then := self._former_result(gap.mutant)) and then.basis):
+            return bool(gap.changed_inputs)
         if gap.was_killed_by:
             return any(map(self._changes.affects, gap.was_killed_by))
         return any(map(looks_like_test, (*self._changes.files, *self._changes.deleted)))
 
     def retested_kills(self, file: str) -> list[StoredResult]:
-        """The results of a file's stale kills. In a changed file their keys may have shifted, so there, all."""
-        changed = self._changes is not None and file in self._changes.files
-        return [result for result in self._now.of(file).values() if changed or result.id in self.stale_kills[file]]
+        """The results of the mutants that may be a file's stale kills."""
+        now = FileResults.of(self._report, file)
+        is_changed = self._changes is not None and file in self._changes.files
+        may_be = may_be_among(self.stale_kills[file], self._baseline, file, now, is_changed)
+        return [result for result in now.results if result.id in may_be]
 
     def unmeasured_kills(self, file: str) -> set[str]:
-        """The tests whose kills in a file are stale, if some of those mutants have no result now."""
+        """The changed files that make kills in a file stale, if some of those mutants have no result now."""
         kills = self.stale_kills[file]
         unknown = any(self._matcher.presence_of(file, mutant.key) is Presence.UNKNOWN for mutant in kills)
         untested = any(

@@ -19,6 +19,7 @@ from py_reporter.report.lines import UNDETECTED, MutantLine, Timeout, Unverified
 from py_reporter.report.report import Report
 from py_reporter.report.results import StoredResult, results_of
 from py_reporter.source.text import Source, utf16_order
+from py_reporter.system.text import some_of
 from py_reporter.tracking.accepted import match_accepted
 from py_reporter.tracking.selectors import Selectors
 from py_reporter.tracking.staleness import Reason
@@ -80,7 +81,19 @@ class Judge:
         if verdict.min_score is not None:
             for gap in verdict.gaps:
                 gap.fails = gap.was_killed_by is not None or verdict.is_below_score
+        self._doubt_failing_gaps()
         return verdict
+
+    def _doubt_failing_gaps(self) -> None:
+        verdict = self._verdict
+        failing = [gap.mutant for gap in verdict.failing]
+        doubts = (
+            [] if verdict.doubts else list(self._measurement.doubts_about_gaps(failing, not verdict.is_below_score))
+        )
+        if self._comparison and self._changes:  # A lost kill can lie off the changed lines.
+            selectors = Selectors(since=self._changes.ref, baseline=self._criteria.baseline_name, stale=True)
+            doubts = [replace(doubt, cure=self._measurement.command(selectors.arguments())) for doubt in doubts]
+        verdict.doubts += doubts
 
     def _compare(self, comparison: Comparison) -> None:
         comparison.account_for_old_gaps(self._verdict)
@@ -134,16 +147,16 @@ class Judge:
             self._errors.append(mutant)
 
     def _find_weakened(self, comparison: Comparison) -> None:
-        """Off the changed lines, a lost kill fails only if its test changed too."""
+        """Off the changed lines, a lost kill fails only if the branch changed something that it depended on."""
         for mutant in self._report.mutants:
             if isinstance(mutant, UNDETECTED) and mutant.id not in self._judged and not self._accepted.of(mutant):
                 gap = comparison.gap(mutant)
                 if gap.was_killed_by is not None and not self._to_mutate.has_dropped(mutant.file, mutant.lines):
-                    gap.fails = comparison.test_changed(gap)
+                    gap.fails = comparison.is_undone_by_branch(gap)
                     (self._verdict.gaps if gap.fails else self._verdict.drifted).append(gap)
 
     def _require_measured(self, file: str, comparison: Comparison, ref: str) -> None:
-        """The baseline's kills in a file whose killing tests changed need fresh results."""
+        """The baseline's kills need fresh results where the branch changed what they depended on."""
         verdict = self._verdict
         results = self._not_accepted(
             r for r in comparison.retested_kills(file) if r.status not in (Status.SKIPPED, Status.PENDING)
@@ -153,8 +166,8 @@ class Judge:
         verdict.unverified += [r.line for r in results if isinstance(r.line, Unverified) and r.id not in self._judged]
         cure = self._measurement.command(Selectors(since=ref, baseline=self._criteria.baseline_name).arguments())
         doubts = [replace(doubt, cure=cure) for doubt in self._measurement.doubts(file, results, whole=False)]
-        if tests := sorted(comparison.unmeasured_kills(file)):
-            reason = f"the run left out mutants whose killing tests changed: {', '.join(tests)}"
+        if changed := comparison.unmeasured_kills(file):
+            reason = f"the run left out mutants whose kills depended on what the branch changed: {some_of(changed)}"
             doubts.append(Doubt("unmeasured", file, reason, cure))
         # This cure also does what `run --stale` would for the same doubt.
         reasons = {doubt.reason for doubt in doubts}

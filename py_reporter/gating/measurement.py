@@ -12,6 +12,7 @@ from py_reporter.project.changes import Changes
 from py_reporter.project.globs import MutatePatterns
 from py_reporter.project.project import Project
 from py_reporter.report.importers.producers import STRYKER_JS
+from py_reporter.report.lines import MutantLine
 from py_reporter.report.report import Report
 from py_reporter.report.results import StoredResult, results_of
 from py_reporter.source.text import decode_source
@@ -46,14 +47,26 @@ class Measurement:
             return
         if whole and of_file in (Reason.FILE_MISSING, Reason.LINES_MISSING) and self._leaves_out_code(file):
             yield self._doubt(file, of_file)
-        by_reason = defaultdict(list)
+        by_reason: dict[Reason, list[StoredResult]] = defaultdict(list)
         for result in judged:
-            if reason := self.staleness.of_result(result):
+            if (reason := self.staleness.of_result(result)) and reason is not Reason.MAY_BE_DETECTED:
                 by_reason[reason].append(result)
         if whole and (scope := self._report.scopes.get(file)) and scope.pending:
             by_reason[Reason.PENDING] = [r for r in results_of(self._report, file) if r.status is Status.PENDING]
         if by_reason:
             yield from (self._doubt(file, reason, by_reason[reason]) for reason in Reason if by_reason.get(reason))
+
+    def doubts_about_gaps(self, gaps: Sequence[MutantLine], one_is_enough: bool) -> Iterator[Doubt]:
+        """The tests may have closed some of the gaps that fail. With `one_is_enough`, any sure one settles it."""
+        wanted = {gap.id for gap in gaps}
+        by_file: dict[str, list[StoredResult]] = defaultdict(list)
+        for file in dict.fromkeys(gap.file for gap in gaps) if self._report.inputs else ():
+            for result in (result for result in results_of(self._report, file) if result.id in wanted):
+                if self.staleness.of_result(result) is Reason.MAY_BE_DETECTED:
+                    by_file[file].append(result)
+                elif one_is_enough:
+                    return
+        yield from (self._doubt(file, Reason.MAY_BE_DETECTED, results) for file, results in by_file.items())
 
     def _doubt(self, file: str, reason: Reason, results: Sequence[StoredResult] = ()) -> Doubt:
         cure = self.command(self.staleness.cure(reason).arguments())

@@ -19,6 +19,8 @@ from py_reporter.tracking.accepted import Accepted, load_accepted, parse_accepte
 from py_reporter.tracking.matching import Matcher, Pairs, Presence
 from py_reporter.tracking.to_mutate import ToMutate
 
+_UNSEEN = "changes to helpers, fixtures, configs and other sources go unseen"
+
 
 class Review(Struct, dict=True):
     """The silenced and accepted mutants of one report."""
@@ -74,8 +76,16 @@ class Review(Struct, dict=True):
                 yield entry
 
 
-def _has_kills(report: Report) -> bool:
-    return bool(report.summary and report.summary.killed)
+def _lacks_inputs(report: Report) -> bool:
+    if not (report.summary and report.summary.killed):
+        return False
+    scopes = report.scopes.values()
+    return report.inputs is None or any(
+        scope.bases is None or scope.bases[at] is None
+        for scope in scopes
+        for kills in scope.killed_by or ()
+        for at in kills.mutants
+    )
 
 
 def notes(verdict: Verdict, baseline: Report | None, project: Project, to_mutate: ToMutate) -> Iterator[str]:
@@ -83,10 +93,7 @@ def notes(verdict: Verdict, baseline: Report | None, project: Project, to_mutate
     report = verdict.report
     if static := sum(mutant.static is True for mutant in verdict.timeouts):
         yield f"{counted(static, 'static mutant')} timed out; a slow start can cause that too"
-    if _has_kills(report) and not report.test_files:
-        yield "the report has no fingerprints of its tests, so changes to them since the run go unseen"
-    if baseline and _has_kills(baseline) and not any(scope.killed_by for scope in baseline.scopes.values()):
-        yield "the baseline does not say which tests killed what, so not every weakened test is seen"
+    yield from _skipped_checks(report, baseline)
     if verdict.since and report.run.tool != STRYKER_JS.tool:
         yield f"changed files that {report.run.tool} left out of its report go unseen"
     if verdict.since:
@@ -98,3 +105,14 @@ def notes(verdict: Verdict, baseline: Report | None, project: Project, to_mutate
     missing = [] if to_mutate.is_known else [file for file in report.scopes if not os.path.exists(project.root / file)]
     if 0 < len(missing) < len(report.scopes):
         yield f"{counted(len(missing), 'file')} of the report, such as {missing[0]}, cannot be found and checked"
+
+
+def _skipped_checks(report: Report, baseline: Report | None) -> Iterator[str]:
+    if _lacks_inputs(report) and not report.test_files:
+        yield "the report has no fingerprints of its tests, so changes to them since the run go unseen"
+    elif _lacks_inputs(report):
+        yield f"the report does not say what each kill depended on, so {_UNSEEN}; `run --stale` adds that"
+    if baseline and _lacks_inputs(baseline) and not any(scope.killed_by for scope in baseline.scopes.values()):
+        yield "the baseline does not say which tests killed what, so not every weakened test is seen"
+    elif baseline and _lacks_inputs(baseline):
+        yield f"the baseline does not say what each kill depended on, so {_UNSEEN}; make it with `run`"

@@ -10,7 +10,7 @@ from msgspec import Struct
 from py_reporter.errors import ExitCode
 from py_reporter.report.lines import MutantLine, NoCoverage
 from py_reporter.report.report import Report
-from py_reporter.system.text import counted
+from py_reporter.system.text import counted, some_of
 from py_reporter.tracking.accepted import Accepted
 
 
@@ -21,6 +21,7 @@ class Gap(Struct, gc=False):
     new: bool | None = None  # None without a baseline.
     was_killed_by: list[str] | None = None  # Set if the baseline detected it; empty if by no known file.
     fails: bool = True
+    changed_inputs: list[str] = []  # The files that the baseline's kill depended on, and that the branch changed.
 
     @property
     def state(self) -> str:
@@ -30,7 +31,9 @@ class Gap(Struct, gc=False):
     def history(self) -> str:
         if self.was_killed_by is None:
             return ""
-        return f"used to be killed by {', '.join(self.was_killed_by)}" if self.was_killed_by else "used to be killed"
+        killers = f" by {', '.join(self.was_killed_by)}" if self.was_killed_by else ""
+        others = [file for file in self.changed_inputs if file not in self.was_killed_by]
+        return f"used to be killed{killers}" + (f", before {some_of(others)} changed" if others else "")
 
     @property
     def sentence(self) -> str:
@@ -84,7 +87,7 @@ class Verdict(Struct):
     changed_mutable_code: bool = False
     judged: int = 0
     detected: int = 0
-    rechecked: int = 0  # The baseline's kills that were measured again because their tests changed.
+    rechecked: int = 0  # The baseline's kills that were measured again because their inputs changed.
     lacks_lines: list[str] = []  # Changed files whose killed mutants have no lines.
     gaps: list[Gap] = []
     unverified: list[MutantLine] = []
@@ -179,7 +182,7 @@ class Verdict(Struct):
         if self.judged:
             return f"every mutant{where} is ignored, accepted or invalid"
         if self.rechecked:
-            return f"the changed tests still detect their {counted(self.rechecked, 'mutant')}"
+            return f"the tests still detect the {counted(self.rechecked, 'mutant')} that the change could affect"
         if self.since:
             return "the changed lines hold no mutants" if self.changed_mutable_code else "no mutable code changed"
         return "there are no mutants to judge"

@@ -71,6 +71,7 @@ class Changes(Struct, dict=True):
     old_contents: dict[str, bytes] = {}  # By the names that the files had then.
     absent_files: list[str] = []  # These two changed, but the checkout does not show how.
     absent_submodules: list[str] = []
+    merge_base: str = ""
 
     @cached_property
     def renamed(self) -> dict[str, str]:
@@ -85,9 +86,10 @@ def changes_since(project: Project, ref: str, known: Collection[str] = ()) -> Ch
     configs = (*stryker_configs(project), *runner_configs(project.config))
     like_known = {posixpath.splitext(file)[1] or file for file in known}
     suffixes = (*SCRIPT_SUFFIXES, ACCEPTED_FILE, *like_known, *(c for c in configs if not c.endswith(SCRIPT_SUFFIXES)))
-    found = Differences(project, git.merge_base(project.root, ref), suffixes, configs)
+    base = git.merge_base(project.root, ref)
+    found = Differences(project, base, suffixes, configs)
     files = {file: FileChange(data, spans=EVERY_LINE) for file, data in found.new.items()}
-    changes = Changes(ref, files, found.deleted, found.old, found.absent_files, found.absent_submodules)
+    changes = Changes(ref, files, found.deleted, found.old, found.absent_files, found.absent_submodules, base)
     if changes.old_contents:
         _find_changed_lines(changes)
     return changes

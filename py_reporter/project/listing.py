@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 
 from py_reporter.errors import InputError
 from py_reporter.project.project import ACCEPTED_FILE, Project
@@ -62,7 +63,7 @@ class Listing:
         self._rules = IgnoreRules(project.config.ignore_patterns)
         config = project.config
         outputs = (*config.outputs, *config.saved_reports, project.root / config.temp_dir_name)
-        self._ours = (*(f"{project.shown(path)}/" for path in outputs), f"{ACCEPTED_FILE}/")
+        self._ours = (*(f"{project.shown(path)}/" for path in outputs), f"{ACCEPTED_FILE}/", ".gitattributes/")
 
     def is_hidden(self, file: str) -> bool:
         """Whether `ignorePatterns` keeps a file from the tests."""
@@ -74,13 +75,12 @@ class Listing:
         found = self._listed(".")
         folders = {file.partition("/")[0] for file in found if "/" in file}
         foreign = tuple(f"{name}/" for name in folders if is_virtual_environment(f"{self._project.root}/{name}"))
-        left_out = (*self._ours, *foreign)
-        return [
-            file
-            for file in found
-            if not f"{file}/".startswith(left_out) and not file.endswith("stryker-incremental.json")
-            if not self.is_hidden(file)
-        ]
+        return [file for file in found if not file.startswith(foreign) and self.is_own(file)]
+
+    def is_own(self, file: str) -> bool:
+        """Whether a file is neither what a run writes nor hidden from it."""
+        is_output = f"{file}/".startswith(self._ours) or file.endswith("stryker-incremental.json")
+        return not is_output and not self.is_hidden(file)
 
     def under(self, folder: str) -> list[str]:
         if folder == ".":
@@ -110,7 +110,7 @@ class Listing:
         if not real.is_dir():
             return []
         try:
-            names = git.start_listing(real)() if self._project.git_root else self.walk(folder)
+            names = self._known_to_git(real) if self._project.git_root else self.walk(folder)
         except InputError:  # Git is missing, or does not trust the folder.
             names = self.walk(folder)
         found = []
@@ -119,8 +119,12 @@ class Listing:
             if os.path.isfile(path):
                 found.append(prefix + name)
             elif os.path.exists(f"{path}/.git") and not os.path.islink(path):
-                found += self._listed(prefix + name.rstrip("/"))
+                found += self._listed(prefix + name)
         return found
+
+    def _known_to_git(self, folder: Path) -> list[str]:
+        listing = git.start_listing(folder, ("",))()
+        return [*listing.files, *(name for name, commit in listing.submodules.items() if commit)]
 
     def walk(self, folder: str) -> list[str]:
         """All that is on disk in a folder, by its path from there."""

@@ -82,7 +82,8 @@ class Scope(Line, tag="scope"):
     stale: list[str] | None = None
     bases: list[Index | None] | None = None
     code_hash: str | None = None
-    parts: list[tuple[str, Index]] | None = None
+    layout: bytes = b""
+    parts: list[tuple[str, list[Index]]] | None = None
 
 
 class CoveringFile(Record):

@@ -9,10 +9,20 @@ import msgspec
 from msgspec import Raw, Struct
 
 from py_reporter.errors import InputError, NotMeasuredError
+from py_reporter.inputs import Basis
 from py_reporter.report import lines
 from py_reporter.report.bases import decoded_bases
-from py_reporter.inputs import Basis
-from py_reporter.report.lines import Aborted, Inputs, Line, MutantLine, Run, Scope, Summary, TestFileLine, TestWithoutKills
+from py_reporter.report.lines import (
+    Aborted,
+    Inputs,
+    Line,
+    MutantLine,
+    Run,
+    Scope,
+    Summary,
+    TestFileLine,
+    TestWithoutKills,
+)
 from py_reporter.system.json_input import DECODE_ERRORS, describe, is_cut_short
 from py_reporter.system.resources import COMMAND
 

@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-
 from itertools import groupby
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from py_reporter.inputs import Basis, Input
-from py_reporter.report.bases import inputs_line
 from py_reporter.model import LineRange, Status
+from py_reporter.report.bases import inputs_line
 from py_reporter.report.importers.producers import STRYKER_JS
 from py_reporter.report.lines import (
     MUTANT_KINDS,
@@ -26,11 +26,19 @@ from py_reporter.report.results import StoredResult, TestFileVersion, results_of
 from py_reporter.source.text import utf16_order
 
 
+class Place(NamedTuple):
+    """Where a mutant is, in terms that an edit elsewhere in its file, or a formatter, leaves alone."""
+
+    part: str  # The hash of its function's body, or of the top level.
+    number: int  # Among the mutants there, in the instrumenter's order.
+
+
 class Code(Struct):
     """What tells a mutant again after its file has changed."""
 
     hash: str  # Of the file without comments and layout.
-    parts: list[str]  # For each mutant, the hash of the function that it is in, or of the top level.
+    layout: bytes
+    places: list[Place]  # One for each mutant.
 
 
 class FileResults(Struct):
@@ -44,9 +52,8 @@ class FileResults(Struct):
     @classmethod
     def of(cls, report: Report, file: str) -> "FileResults":
         scope, results = report.scopes.get(file) or Scope(file), results_of(report, file)
-        code = None
-        if scope.code_hash and sum(count for _, count in scope.parts or ()) == len(results):
-            code = Code(scope.code_hash, [part for part, count in scope.parts or () for _ in range(count)])
+        places = [Place(part, number) for part, numbers in scope.parts or () for number in numbers]
+        code = Code(scope.code_hash, scope.layout, places) if scope.code_hash and len(places) == len(results) else None
         return cls(scope.source_hash, results, scope.ranges, code)
 
 
@@ -167,8 +174,9 @@ def assembled(run: Run, whole: Update) -> Report:
         if any(bases):
             scope.bases = [None if basis is None else numbers.setdefault(basis, len(numbers)) for basis in bases]
         if file.code:
-            scope.code_hash = file.code.hash
-            scope.parts = [(part, len(list(same))) for part, same in groupby(file.code.parts)] or None
+            scope.code_hash, scope.layout = file.code.hash, file.code.layout
+            runs = groupby(file.code.places, lambda place: place.part)
+            scope.parts = [(part, [place.number for place in same]) for part, same in runs] or None
         report.mutants += [result.line for result in file.results if result.line]
         statuses.update(result.status for result in file.results)
     report.mutants.sort(key=lambda mutant: MUTANT_KINDS.index(type(mutant)))

@@ -96,7 +96,9 @@ def without_last_tests(file: str, text: str) -> Iterator[str]:
     syntax = Syntax.of_file(file, text)
     if not syntax.root.has_error:
         yield text
-        yield from (text[:start] + closing + text[syntax.root.end_byte :] for start, closing in _cuts(syntax, syntax.root))
+        yield from (
+            text[:start] + closing + text[syntax.root.end_byte :] for start, closing in _cuts(syntax, syntax.root)
+        )
 
 
 def _cuts(syntax: Syntax, block: Node) -> Iterator[tuple[int, str]]:

@@ -3,6 +3,7 @@
 import re
 
 BRACKETS = ";,(){}"
+_LEFT_TO_FORMATTERS = ";,()"
 _TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?\*/|(?P<quote>["'])(?P<string>(?:\\.|(?!(?P=quote))[^\\\n])*)(?P=quote)(?P<key>(?=\s*:))?"""
     r"""|(?P<number>\d[\w.]*|\.\d\w*)|(?P<other>\\.|[\w$]+|\S)""",
@@ -17,7 +18,12 @@ def _number(text: str) -> str:
         return text.lower()
 
 
-def tokens(code: str, dropped: str = ";,()") -> list[str]:
+def token_offsets(code: str) -> list[int]:
+    """Where each of its `tokens` starts."""
+    return [token.start() for token in _TOKEN.finditer(code) if token.lastgroup and token[0] not in _LEFT_TO_FORMATTERS]
+
+
+def tokens(code: str, dropped: str = _LEFT_TO_FORMATTERS) -> list[str]:
     """Without comments, spacing, the choice of quotes, and the punctuation in `dropped`."""
     found = []
     for token in _TOKEN.finditer(code):

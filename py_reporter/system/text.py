@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 
 
 def short_hash(data: bytes) -> str:
@@ -20,6 +21,12 @@ def readable(name: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(names: Iterable[str], limit: int = 3) -> str:
+    distinct = sorted(set(names))
+    more = f" and {len(distinct) - limit} more" if len(distinct) > limit else ""
+    return ", ".join(distinct[:limit]) + more
 
 
 def without_colour(text: str) -> str:

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 Reader = Callable[[str], str | None]
 _SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 # To load these changes nothing that a test can see.
-_INERT_PACKAGES = re.compile(r"vitest|@jest/globals|(?:node:)?(?:assert|buffer|crypto|events|fs|os|path|url|util)(/\w+)?")
+_INERT_PACKAGES = re.compile(
+    r"vitest|@jest/globals|(?:node:)?(?:assert|buffer|crypto|events|fs|os|path|url|util)(/\w+)?"
+)
 _RELATIVE_IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["'](\.\.?/[^"'\n]*)["']""")
 
 

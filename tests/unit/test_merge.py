@@ -26,7 +26,7 @@ def test_merging_any_shards_in_any_order_equals_the_full_run(total, seed):
         report.run.shard = Shard(index + 1, total, "0" * 16)
         shards.append(
             NamedReport(
-                "shard", parse_report(encode(assembled(report.run, files, report.test_files, []).lines()), "shard")
+                "shard", parse_report(encode(assembled(report.run, Update(files, report.test_files)).lines()), "shard")
             )
         )
     chance.shuffle(shards)

@@ -56,7 +56,7 @@ def test_a_baselines_kills_are_stale_only_behind_a_weakened_test(tmp_path):
 
     def stale_kills(tests):
         project.write({TEST_FILE: tests})
-        return Staleness(baseline, Project(tmp_path), project.changes(TEST_FILE, 5)).kills_behind_changed_tests()
+        return Staleness(baseline, Project(tmp_path), project.changes(TEST_FILE, 5)).kills_in_doubt()
 
     assert stale_kills(TESTS + "test('more', () => {});\n") == {}
     assert stale_kills(WEAKENED[TEST_FILE]) == {FILE: {results_of(baseline, FILE)[0].id: [TEST_FILE]}}

@@ -128,7 +128,10 @@ class Modules {
   }
 
   loaded() {
-    return [...this.#ran, ...Object.keys(require.cache).filter((file) => isInput(file) && !this.#loadedBefore.has(file))];
+    return [
+      ...this.#ran,
+      ...Object.keys(require.cache).filter((file) => isInput(file) && !this.#loadedBefore.has(file)),
+    ];
   }
 
   /** Node cannot forget an ES module that it has loaded itself. */

@@ -45,7 +45,9 @@ class CopiedFiles(Files):
         status = os.stat(self.path_of(file)) if isinstance(content, bytes) else None
         if status is None:
             return UNKNOWN if stamp else content
-        has_changed = stamp != Stamp(status.st_size, status.st_mtime_ns) if stamp else status.st_ctime_ns > self._started
+        has_changed = (
+            stamp != Stamp(status.st_size, status.st_mtime_ns) if stamp else status.st_ctime_ns > self._started
+        )
         return UNKNOWN if has_changed else content
 
 

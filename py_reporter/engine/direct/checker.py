@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from py_reporter.engine.chain import EngineContext
 from py_reporter.engine.discovery import driver_job
-from msgspec.structs import replace
 from py_reporter.engine.surroundings import Surroundings
 from py_reporter.inputs import Basis
+from py_reporter.model import Mutant, MutantId, MutantResult, Status
 from py_reporter.project.listing import Listing
 from py_reporter.project.test_names import is_named_as_test
-from py_reporter.tracking.inputs import Files
-from py_reporter.model import Mutant, MutantId, MutantResult, Status
 from py_reporter.report.importers.events import as_planned
 from py_reporter.report.paths import ProjectPaths
 from py_reporter.report.results import StoredResult
 from py_reporter.system import node
 from py_reporter.system.text import counted
+from py_reporter.tracking.inputs import Files
 from py_reporter.tracking.staleness import Staleness
 
 

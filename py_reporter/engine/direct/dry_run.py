@@ -7,7 +7,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure, Limits, Request, SeenTest, TestFile, TestRun, Used
+from py_reporter.engine.direct.messages import (
+    OUTSIDE_TESTS,
+    Failure,
+    Limits,
+    Request,
+    SeenTest,
+    TestFile,
+    TestRun,
+    Used,
+)
 from py_reporter.engine.direct.worker import Isolation, Worker
 from py_reporter.model import TestId
 from py_reporter.project.config import Config

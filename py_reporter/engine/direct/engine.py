@@ -5,25 +5,25 @@ from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from py_reporter.engine.chain import EngineContext, Finding
+from py_reporter.engine.direct.bases import Bases, CopiedFiles
 from py_reporter.engine.direct.channel import WorkerError
 from py_reporter.engine.direct.checker import compile_errors
 from py_reporter.engine.direct.classify import may_reach, reaching_files, result_of
 from py_reporter.engine.direct.disk import Disk
 from py_reporter.engine.direct.dry_run import Suite
 from py_reporter.engine.direct.likely import LikelyTests
-from msgspec.structs import replace
-from py_reporter.engine.direct.bases import Bases, CopiedFiles
 from py_reporter.engine.direct.marks import Marks
-from py_reporter.engine.direct.reuse import Reuse
-from py_reporter.engine.direct.used import UseReader
-from py_reporter.tracking.inputs import Comparison
 from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure
 from py_reporter.engine.direct.patches import PatchStage
 from py_reporter.engine.direct.plan import MUTANTS_FOR_ONE_WORKER, Case, Plan
 from py_reporter.engine.direct.pool import Pool, worker_count
+from py_reporter.engine.direct.reuse import Reuse
 from py_reporter.engine.direct.sources import BuildError, Sources
 from py_reporter.engine.direct.trial import CannotTellError
+from py_reporter.engine.direct.used import UseReader
 from py_reporter.engine.direct.worker import Worker, Workshop
 from py_reporter.engine.sandbox import Sandbox, sandbox
 from py_reporter.errors import InputError
@@ -35,6 +35,7 @@ from py_reporter.report.paths import ProjectPaths
 from py_reporter.source.markup import MARKUP_SUFFIXES
 from py_reporter.source.text import decode_source
 from py_reporter.system.text import short_hash
+from py_reporter.tracking.inputs import Comparison
 
 
 class DirectEngine:
@@ -139,7 +140,6 @@ class _Stages:
         self._shop.uses.keep_in(cache / "uses.json")
         self._shop.start_options.update(cache=str(cache), checksTypes=self._config.disable_type_checks is False)
 
-
     def _transform_cache(self) -> Path:
         """A folder that outlives the copy. Jest knows by itself when an entry is out of date.
 
@@ -167,7 +167,7 @@ class _Stages:
         if outside := [suite for suite in suites if not Path(suite.test_file.path).is_relative_to(self._box.top)]:
             raise WorkerError(f"the runner looks for tests outside the repository, such as {outside[0].test_file.path}")
         if self._config.test_files:
-            patterns = MutatePatterns(self._config.test_files)
+            patterns = MutatePatterns(self._config.test_files, self._config.root)
             suites = [suite for suite in suites if patterns.select(suite.file)]
         named = self._context.selection.tests
         if unknown := set(named) - {suite.file for suite in suites}:

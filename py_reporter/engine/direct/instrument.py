@@ -64,7 +64,9 @@ class Instrumented(NamedTuple):
     unplaced: list[int]
 
 
-def instrumented(file: MutatedFile, mutants: Mapping[int, Mutant], load_site: int, marks: Iterable[Wrap] = ()) -> Instrumented:
+def instrumented(
+    file: MutatedFile, mutants: Mapping[int, Mutant], load_site: int, marks: Iterable[Wrap] = ()
+) -> Instrumented:
     """`mutants` are by their site: the number that switches them on. `load_site` is reached once the file loads."""
     placer = _Placer(file)
     wraps, unplaced = [*marks, *placer.loop_counters()], []

@@ -42,7 +42,7 @@ class Reuse:
     def spare(self, cases: Iterable[Case]) -> None:
         for case in cases:
             mutant = case.mutant.id
-            if self.dry_runs and (part := self._selection.files[mutant.file].parts.get(mutant)):
+            if self.dry_runs and (part := self._selection.files[mutant.file].part_of(case.mutant)):
                 case.spared = self._not_reaching(mutant.file, part)
             earlier = self._selection.earlier_result(mutant) if mutant in self._selection.renewing else None
             if earlier and earlier.basis and not earlier.stale and earlier.status.meaning is Meaning.UNDETECTED:

@@ -8,15 +8,15 @@ from py_reporter.engine.chain import EngineContext
 from py_reporter.engine.direct.disk import Disk
 from py_reporter.engine.direct.instrument import instrumented, without_type_checks
 from py_reporter.engine.direct.marks import Marks, files_to_mark
-from py_reporter.engine.direct.wraps import Wrap, with_wraps
-from py_reporter.tracking.inputs import Files
 from py_reporter.engine.direct.messages import NO_MUTANT, PATCHED
 from py_reporter.engine.direct.plan import Case
+from py_reporter.engine.direct.wraps import Wrap, with_wraps
 from py_reporter.engine.sandbox import Sandbox
 from py_reporter.model import Mutant
 from py_reporter.source.markup import TYPESCRIPT_SUFFIXES
 from py_reporter.system import node
 from py_reporter.system.node import output_tail
+from py_reporter.tracking.inputs import Files
 
 _POLL_SECONDS = 0.02
 
@@ -46,7 +46,9 @@ class Sources:
         marks = self._marks_by_file(files)
         cases = []
         for load_site, (file, sites) in enumerate(by_file.items(), len(mutants)):
-            text, unplaced = instrumented(self._context.selection.files[file].file, sites, load_site, marks.pop(file, ()))
+            text, unplaced = instrumented(
+                self._context.selection.files[file].file, sites, load_site, marks.pop(file, ())
+            )
             self._write(file, without_type_checks(file, text.encode()))
             cases += [Case(mutant, site, load_site, has_switch=site not in unplaced) for site, mutant in sites.items()]
         self._only_marked = [file for file, wraps in marks.items() if wraps]
@@ -64,7 +66,7 @@ class Sources:
         for file, selected in selection.files.items():
             if selected.outline:
                 files.take_as(file, selected.outline)
-        copied = (file for path in self._box.stamps if (file := self._box.in_project(path)))
+        copied = filter(None, map(self._box.in_project, self._box.stamps))
         mutated = {*selection.files, *(selection.earlier.scopes if selection.earlier else ())}
         return {
             file: list(self._marks.wraps(file, files.outline(file)))

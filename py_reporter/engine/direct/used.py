@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-from py_reporter.system.files import write_atomically
-from py_reporter.system.json_input import DECODE_ERRORS
 
 from py_reporter.engine.direct.marks import Marks
 from py_reporter.engine.direct.messages import Ending, TestRun, Use, Used
 from py_reporter.engine.sandbox import Sandbox
 from py_reporter.project.listing import is_script
+from py_reporter.system.files import write_atomically
+from py_reporter.system.json_input import DECODE_ERRORS
 from py_reporter.system.resources import shipped
 
 

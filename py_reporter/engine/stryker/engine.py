@@ -22,7 +22,7 @@ from py_reporter.project.tree import Tree
 from py_reporter.report.importers import events
 from py_reporter.report.importers.events import as_planned
 from py_reporter.report.paths import ProjectPaths
-from py_reporter.source.text import Source, decode_source
+from py_reporter.source.text import Source
 from py_reporter.system import node
 from py_reporter.system.files import WORK_FOLDER
 from py_reporter.system.resources import COMMAND
@@ -79,7 +79,7 @@ class StrykerEngine:
 
     def _overrides(self, mutants: Sequence[Mutant]) -> dict[str, Any]:
         config, mutate = self._config, []
-        patterns = MutatePatterns(config.mutate)
+        patterns = MutatePatterns(config.mutate, self._project.root)
         for file in dict.fromkeys(mutant.id.file for mutant in mutants):
             spans = patterns.select(file)
             mutate += [range_pattern(file, s) for s in spans] if isinstance(spans, list) else [literal_pattern(file)]

@@ -9,9 +9,7 @@ from pathlib import Path
 from py_reporter.engine.surroundings import Surroundings
 from py_reporter.inputs import Basis, InputKind, InputSet
 from py_reporter.model import Meaning, Status
-from py_reporter.project.listing import could_matter
 from py_reporter.project.project import Project
-from py_reporter.project.test_names import looks_like_test
 from py_reporter.report.importers.events import DryRun
 from py_reporter.report.paths import ProjectPaths
 from py_reporter.tracking.imports import with_imported
@@ -64,7 +62,9 @@ class StrykerInputs:
             return Basis((self._shared,))
         files = None
         if status.meaning is not Meaning.UNDETECTED:
-            files = frozenset(other for file in killers for other in self._namesakes[file]) or frozenset(self._test_files)
+            files = frozenset(other for file in killers for other in self._namesakes[file]) or frozenset(
+                self._test_files
+            )
         if files not in self._bases:
             tests = self._all_tests if files is None else self._tests(files)
             self._bases[files] = Basis((self._shared, self._others, tests))

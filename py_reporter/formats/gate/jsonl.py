@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from py_reporter.formats.inert import inert_json
 from py_reporter.gating.verdict import Gap, Verdict
@@ -31,7 +32,11 @@ def _reference(kind: str, mutant: MutantLine, **fields: Any) -> dict[str, Any]:
 
 
 def _gaps(gaps: list[Gap], kind: type[MutantLine]) -> Iterator[msgspec.Raw]:
-    return (_extended(g.mutant, wasKilledBy=g.was_killed_by, new=g.new) for g in gaps if isinstance(g.mutant, kind))
+    for gap in gaps:
+        if isinstance(gap.mutant, kind):
+            yield _extended(
+                gap.mutant, wasKilledBy=gap.was_killed_by, changedInputs=gap.changed_inputs or None, new=gap.new
+            )
 
 
 def _summary(verdict: Verdict) -> dict[str, Any]:
@@ -58,7 +63,7 @@ def render(verdict: Verdict) -> str:
     doubts = [doubt for doubt in verdict.doubts if doubt.kind != "unverified"]
     lines = [
         report.run,
-        *report.scopes.values(),
+        *(replace(scope, bases=None, code_hash=None, layout=b"", parts=None) for scope in report.scopes.values()),
         *({"kind": d.kind, "file": d.file, "reason": d.reason, "cure": d.cure} for d in doubts),
         *_gaps(verdict.gaps, Survivor),
         *verdict.unverified,

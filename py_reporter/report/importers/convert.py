@@ -53,7 +53,7 @@ def run_line(
         stryker_version=version if producer.tool.startswith("stryker") else None,
         disable_bail=config.get("disableBail") is True,
         concurrency=_option(config, "concurrency", int, float, str),
-        incremental=_option(config, "incremental", bool),
+        incremental=False if config.get("force") is True else _option(config, "incremental", bool),
         test_runner=_option(config, "testRunner", str),
         project_path=project.path_in_repository,
     )
