@@ -2,18 +2,18 @@
 //
 // `./NAME/host.mjs` has `start(options)`. That gives `files`, each with the `group` of files that can share a test
 // process; `setUp()`; `open(file)`, which runs a test process until Python hangs up on it; and `tearDown()`.
-import { readFileSync } from 'node:fs';
 import module from 'node:module';
 import { endWithPython, job } from '../drivers/job.mjs';
 import channel from '../runtime/channel.cjs';
 import disk from '../runtime/disk.cjs';
+import run from '../runtime/run.cjs';
 
 const exit = process.exit.bind(process);
 endWithPython('SIGKILL');
 const { start } = await import(`./${job.runner}/host.mjs`);
 
 // A comment in a test file can ask for another environment.
-const pragmasOf = (file) => readFileSync(file, 'utf8').match(/@(?:vitest|jest)-environment.*/g) ?? [];
+const pragmasOf = (file) => run.readText(file).match(/@(?:vitest|jest)-environment.*/g) ?? [];
 
 let runner;
 await channel.answerRequests({

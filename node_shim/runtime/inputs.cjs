@@ -3,7 +3,7 @@ const { note, run } = require('./run.cjs');
 
 const IS_NODES_LOADER = /^node:internal\/modules\//;
 const IS_RUNNERS_LOADER =
-  /[/\\]node_modules[/\\](jest-(runtime|resolve|runner|config|message-util)|@jest[/\\]transform|source-map-support)[/\\]/;
+  /[/\\]node_modules[/\\](jest-(runtime|resolve|runner|config|message-util)|@jest[/\\]transform|source-map-support|vite-node)[/\\]/;
 const IS_CRAWLER = /[/\\]node_modules[/\\]jest-haste-map[/\\]/;
 const IS_NOT_PROJECTS = /^node:|[/\\]node_(modules|shim)[/\\]/;
 
@@ -11,7 +11,7 @@ let entered = new Set();
 let noted = new Set();
 let helpers = [];
 
-/** The files of the functions that led here, innermost first. */
+/** The files of the functions that led here, innermost first. There are none while a stack is being formatted. */
 function callers() {
   const { prepareStackTrace, stackTraceLimit } = Error;
   Object.assign(Error, { prepareStackTrace: (_error, frames) => frames, stackTraceLimit: 200 });
@@ -20,12 +20,14 @@ function callers() {
   return Array.isArray(stack) ? stack.map((frame) => frame.getFileName()).filter(Boolean) : [];
 }
 
-/** Who wants a file: 'node' or the 'runner' to load a module, the 'crawler' that looks at all, or else the 'tests'. */
+/** Who wants a file: 'node' or the 'runner' to load a module, a mere 'onlooker', or else the 'tests'. */
 function askedBy() {
-  for (const file of callers()) {
+  const files = callers();
+  if (files.length === 0) return 'onlooker';
+  for (const file of files) {
     if (IS_NODES_LOADER.test(file)) return 'node';
     if (IS_RUNNERS_LOADER.test(file)) return 'runner';
-    if (IS_CRAWLER.test(file)) return 'crawler';
+    if (IS_CRAWLER.test(file)) return 'onlooker';
     if (!IS_NOT_PROJECTS.test(file)) break;
   }
   return 'tests';
@@ -40,7 +42,7 @@ exports.entered = () => [...entered];
 /** `use` is 'content', 'status', 'names' or 'all' (of a folder). A loader's search for a module is left out. */
 exports.noteUse = (file, use) => {
   const asker = askedBy();
-  if (asker === 'crawler' || (asker !== 'tests' && use !== 'content')) return;
+  if (asker === 'onlooker' || (asker !== 'tests' && use !== 'content')) return;
   const entry = `${asker} ${use} ${file}`;
   if (!noted.has(entry)) note('used', { path: file, use, asker });
   noted.add(entry);

@@ -73,13 +73,8 @@ ANOTHER_TEST = "test('two', () => {\n  expect(g(1)).toBe(0);\n});\n"
     ("tests", "code"),
     [
         (TESTS + ANOTHER_TEST, 0),
-        (
-            TESTS.replace("{ f }", "{\n  g,\n  f,\n}").replace(
-                "\ntest", f"import x from 'x';\n// New.\n{ANOTHER_TEST}test"
-            ),
-            0,
-        ),
-        (TESTS.replace("});", "  expect(f(3)).toBe(1);\n});"), 0),
+        (TESTS.replace("{ f }", "{\n  g,\n  f,\n}") + f"// New.\n{ANOTHER_TEST}", 0),
+        (TESTS.replace("});", "  expect(f(3)).toBe(1);\n});"), 3),
         (TESTS.replace("  expect(f(1)).toBe(0);\n", ""), 3),
         (TESTS.replace("toBe(0)", "toBeDefined()"), 3),
         (TESTS.replace("test(", "test.skip("), 3),
@@ -169,16 +164,3 @@ def test_min_score_with_since_is_that_of_the_changed_lines(workspace):
     workspace.cli(*SINCE, "--min-score", "60").expect(1)
     as_the_npm_tool_wrote_it(workspace)
     workspace.cli(*SINCE, "--min-score", "50").expect(3)
-
-
-@pytest.mark.parametrize(
-    ("cases", "more"),
-    [
-        ("([\n  [1, 0]\n])", ("0]\n", "0],\n  [2, 1]\n")),
-        ("`\n  a | b\n  ${1} | ${0}\n`", ("{0}\n", "{0}\n  ${2} | ${1}\n")),
-    ],
-)
-def test_a_new_row_of_cases_makes_nothing_stale(workspace, cases, more):
-    on_main(workspace).write({TEST_FILE: f"test.each{cases}('case', check);\n"})
-    with_new_line(workspace, "Killed").replace(TEST_FILE, *more)
-    workspace.cli("gate").expect(0)

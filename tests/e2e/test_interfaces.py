@@ -70,7 +70,7 @@ def test_cancelling_a_run_ends_its_workers_and_keeps_the_report(shop):
             await anyio.to_thread.run_sync(wait_until, lambda: len(shop.processes()) >= 3)
             calls.cancel_scope.cancel()
         await anyio.to_thread.run_sync(wait_until, lambda: not node_runs(), 60)
-        assert "FAIL:" in (await client.call_tool("gate", {})).content[0].text
+        assert "may now detect" in (await client.call_tool("gate", {})).content[0].text
 
     with_client(shop, session)
     assert shop.read(REPORT) == before
@@ -78,7 +78,7 @@ def test_cancelling_a_run_ends_its_workers_and_keeps_the_report(shop):
 
 def test_the_python_api(shop):
     folder = shop.root
-    assert py_reporter.convert(folder=folder).decode() == shop.read(REPORT)
+    assert py_reporter.convert(folder=folder).decode() == shop.report_without_inputs()
     assert py_reporter.read_report(folder=folder).summary.survived == 2
     assert [task.function for task in py_reporter.survivors(folder=folder)] == [None, "isLarge", "label"]
     verdict = py_reporter.run(py_reporter.RunRequest(symbols=["isLarge"], folder=folder))

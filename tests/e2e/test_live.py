@@ -18,7 +18,7 @@ MUTANT_LINES = ("survivor", "unverified", "timeout", "noCoverage", "ignored", "i
 
 def assert_live_equals_convert(project):
     final, partial = project.lines(), project.lines(file=PARTIAL)
-    assert project.cli("convert").expect(0).out == project.read(REPORT)
+    assert project.cli("convert").expect(0).out == project.report_without_inputs()
     assert sorted(of_kind(partial, *MUTANT_LINES), key=str) == sorted(of_kind(final, *MUTANT_LINES), key=str)
     assert (partial[0], partial[-1]) == (final[0], final[-1])
 

@@ -17,15 +17,12 @@ def outcomes(done):
 
 
 def test_says_which_test_killed_it_and_keeps_all_other_results(shop):
-    key, others = (
-        shop.key(BOUNDARY),
-        [line for line in shop.lines("survivor", "noCoverage") if line["replacement"] != BOUNDARY],
-    )
+    key, others = shop.key(BOUNDARY), shop.lines("noCoverage")
     assert shop.cli("verify", key[:5]).expect(1).out == f"{key} src/shop.js:4 still alive\n"
     shop.append(TEST_FILE, BOUNDARY_TEST)
     killed = f"{key} src/shop.js:4 killed by {TEST_FILE} > is not large at the limit\n"
     assert shop.cli("verify", key).expect(0).out == killed
-    assert (shop.lines("survivor", "noCoverage"), shop.lines()[-1]["killed"]) == (others, 7)
+    assert (shop.lines("survivor", "noCoverage"), shop.lines()[-1]["killed"]) == (others, 8)
     assert shop.cli("verify", key).expect(0).out == killed
     shop.replace(TEST_FILE, BOUNDARY_TEST, "")
     shop.cli("gate").expect(3)
@@ -91,11 +88,11 @@ def test_after_a_source_edit_the_key_is_looked_for_again_and_nothing_old_looks_f
     shop.cli("gate").expect(0)
 
 
-def test_a_gutted_test_stays_stale_though_verify_ran_since(shop):
-    shop.replace(TEST_FILE, "    assert.equal(label('Ada'), 'Ada');\n", "")
-    shop.append(TEST_FILE, BOUNDARY_TEST + GUEST_TEST)
-    shop.cli("verify").expect(0)
-    assert "killing tests were changed" in shop.cli("gate").expect(3).err
+def test_it_says_which_kills_a_gutted_test_has_lost(shop):
+    shop.replace(TEST_FILE, "    assert.equal(isLarge(0), false);\n", "")
+    shop.append(TEST_FILE, GUEST_TEST)
+    assert "at src/shop.js:4 is no longer detected" in shop.cli("verify", shop.key('""')).expect(0).err
+    assert "true" in [line["replacement"] for line in shop.cli("gate").expect(1).kind("survivor")]
 
 
 def test_several_at_once_lose_no_result(shop):
@@ -226,17 +223,17 @@ def test_code_that_only_a_computed_path_loads_is_not_called_uncovered(workspace)
     assert outcomes(shop.cli("verify", "--json")) == ["killed", "killed"]
 
 
-@pytest.mark.parametrize("renewed", [False, True])
-def test_an_unchanged_test_can_kill_through_a_changed_source_file(shop, renewed):
+@pytest.mark.parametrize("command", ["verify", "run --stale"])
+def test_an_unchanged_test_can_kill_through_a_changed_source_file(shop, command):
     header = "import { expect, it } from 'vitest';\nimport { greet } from '../src/greet.js';\n"
     shop.write({"src/greet.js": "export const greet = () => 'guest';"})
     shop.write({"test/greet.test.js": header + "it('greets', () => expect(greet()).toBe('guest'));"}).cli("run").expect(
         1
     )
     shop.write({"src/greet.js": "import { label } from './shop.js';\nexport const greet = () => label();"})
-    if renewed:
-        shop.cli("run", "--stale").expect(1)
-    assert outcomes(shop.cli("verify", shop.key('""'), "--json")) == ["killed"]
+    shop.cli(*command.split()).expect(1)
+    assert shop.lines("noCoverage") == []
+    assert '""' not in [line["replacement"] for line in shop.lines("survivor")]
 
 
 def test_spies_on_fs_neither_hide_the_probes_nor_see_them(shop):

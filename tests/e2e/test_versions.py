@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support.shop import BOUNDARY, BOUNDARY_TEST, TEST_FILE, make_shop
-from tests.support.workspace import REPORT
 
 USUAL = [
     ("stryker9", "jest"),
@@ -30,7 +29,7 @@ def test_run_write_a_test_verify_gate(workspace, toolchain, runner):
     shop = make_shop(workspace, toolchain, runner)
     shop.cli("init").expect(0)
     shop.execute(*shop.stryker).expect(0)
-    assert shop.cli("convert").out == shop.read(REPORT)
+    assert shop.cli("convert").out == shop.report_without_inputs()
     undetected = {line["replacement"]: line["key"] for line in shop.lines("survivor", "noCoverage")}
     assert undetected.keys() == {"2 / 50", BOUNDARY, '""'}
     shop.cli("accept", undetected['""'], "--reason", "wording").expect(0)

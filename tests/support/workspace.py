@@ -1,6 +1,7 @@
 """A project in a real git repository, for a test to edit and run commands in."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -76,6 +77,10 @@ class Workspace:
     def lines(self, *kinds, file=REPORT):
         lines = parse_lines((self.root / file).read_bytes())
         return of_kind(lines, *kinds) if kinds else lines
+
+    def report_without_inputs(self):
+        """What a saved report can tell."""
+        return re.sub(r',"bases":\[[\d,]*\](?=\}\n)|\{"kind":"inputs".*\n', "", self.read(REPORT))
 
     def key(self, replacement, original=None):
         [key] = [

@@ -24,14 +24,15 @@ CASES = {
 
 
 @pytest.mark.parametrize(("mutant", "edits", "of_file", "of_result"), CASES.values(), ids=CASES.keys())
-def test_the_gate_doubts_just_what_stale_selects(tmp_path, mutant, edits, of_file, of_result):
+def test_what_the_gate_doubts_in_a_saved_report(tmp_path, mutant, edits, of_file, of_result):
     project = Measured(tmp_path)
     report = project.report(mutant)
     project.write(edits)
     staleness, [result] = Staleness(report, Project(tmp_path)), results_of(report, FILE)
     assert (staleness.of_file(FILE), staleness.of_result(result)) == (of_file, of_result)
     is_stale = bool(of_file or of_result)
-    assert (staleness.has_stale(FILE), result.id in staleness.valid_results(FILE)) == (is_stale, not is_stale)
+    assert (result.id in staleness.valid_results(FILE)) != is_stale
+    assert staleness.has_stale(FILE)  # A saved report does not say what its results depended on.
     assert [doubt.cure for doubt in project.verdict(report).doubts] == ["stryker-agent-reporter run --stale"] * is_stale
 
 
@@ -47,7 +48,7 @@ def test_a_file_that_mutate_selects_must_be_in_the_report(tmp_path):
 
 def test_without_a_checkout_nothing_can_be_stale(tmp_path):
     report = Measured(tmp_path / "there").report(old())
-    assert not Staleness(report, Project(tmp_path / "elsewhere")).has_stale(FILE)
+    assert len(Staleness(report, Project(tmp_path / "elsewhere")).valid_results(FILE)) == 1
 
 
 def test_a_baselines_kills_are_stale_only_behind_a_weakened_test(tmp_path):

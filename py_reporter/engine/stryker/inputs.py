@@ -9,7 +9,9 @@ from pathlib import Path
 from py_reporter.engine.surroundings import Surroundings
 from py_reporter.inputs import Basis, InputKind, InputSet
 from py_reporter.model import Meaning, Status
+from py_reporter.project.listing import is_script
 from py_reporter.project.project import Project
+from py_reporter.project.test_names import is_named_as_test
 from py_reporter.report.importers.events import DryRun
 from py_reporter.report.paths import ProjectPaths
 from py_reporter.tracking.imports import with_imported
@@ -51,6 +53,10 @@ class StrykerInputs:
         for test in event.tests:
             if test.file_name:
                 by_id[test.id].add(paths.relative(test.file_name))
+        if by_id:  # It may have left out the test files that import no mutated source.
+            self._test_files.update(
+                each.file for each in self._all if is_script(each.file) and is_named_as_test(each.file)
+            )
         for files in by_id.values():
             self._test_files |= files
             for file in files:
