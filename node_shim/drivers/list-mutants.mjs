@@ -25,4 +25,4 @@ for (const file of job.files) {
     answer({ fault: { file: file.name, message: String(error.message), line: (error.loc ?? error.start)?.line } });
   }
 }
-answer({ mutants: lists.flat() });
+answer({ mutants: lists });

@@ -1,10 +1,12 @@
 // Notes what a run depends on beside its modules: the functions that it enters, and the files that it looks at.
+const { packageOf } = require('./packages.cjs');
 const { note, run } = require('./run.cjs');
 
 const IS_NODES_LOADER = /^node:internal\/modules\//;
-const IS_RUNNERS_LOADER =
-  /[/\\]node_modules[/\\](jest-(runtime|resolve|runner|config|message-util)|@jest[/\\]transform|source-map-support|vite-node)[/\\]/;
-const IS_CRAWLER = /[/\\]node_modules[/\\]jest-haste-map[/\\]/;
+const RUNNERS_LOADERS = new Set(
+  'jest-runtime jest-resolve jest-runner jest-config @jest/transform vite-node'.split(' '),
+);
+const ONLOOKERS = new Set(['jest-haste-map', 'jest-message-util', 'source-map-support']);
 const IS_NOT_PROJECTS = /^node:|[/\\]node_(modules|shim)[/\\]/;
 
 let entered = new Set();
@@ -26,8 +28,8 @@ function askedBy() {
   if (files.length === 0) return 'onlooker';
   for (const file of files) {
     if (IS_NODES_LOADER.test(file)) return 'node';
-    if (IS_RUNNERS_LOADER.test(file)) return 'runner';
-    if (IS_CRAWLER.test(file)) return 'onlooker';
+    if (RUNNERS_LOADERS.has(packageOf(file))) return 'runner';
+    if (ONLOOKERS.has(packageOf(file))) return 'onlooker';
     if (!IS_NOT_PROJECTS.test(file)) break;
   }
   return 'tests';

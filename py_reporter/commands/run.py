@@ -99,8 +99,8 @@ def _start(request: RunRequest) -> _Start:
     return _Start(project, history, arguments)
 
 
-def _selection(request: RunRequest, start: _Start) -> Selection:
-    selection = select(start.project, request, start.history)
+def _selection(request: RunRequest, start: _Start, before_listing: Callable[[], None] = lambda: None) -> Selection:
+    selection = select(start.project, request, start.history, before_listing)
     count = len(selection.to_test)
     if request.max_mutants is not None and count > request.max_mutants:
         raise InputError(
@@ -168,8 +168,9 @@ def run(
     request = request or RunRequest()
     start = _start(request)
     with closing(Log(start.project.config.report, "run", say)) as log:
-        with log.timed(f"the selection of `{shlex.join(request.arguments())}`"):
-            selection = _selection(request, start)
         session = Session(start.project, log, listener, request.engine, start.arguments.passed_on)
-        recorder = session.test(selection, _destination(request, start.project, selection))
+        with closing(session):
+            with log.timed(f"the selection of `{shlex.join(request.arguments())}`"):
+                selection = _selection(request, start, session.get_ready)
+            recorder = session.test(selection, _destination(request, start.project, selection))
     return _verdict(request, start, selection, recorder)

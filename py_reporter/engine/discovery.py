@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
+from py_reporter.engine.known_mutants import KnownMutants
 from py_reporter.errors import InputError
 from py_reporter.model import Mutant, MutantId, Status
 from py_reporter.project.globs import MutatePatterns, Selected
@@ -25,6 +26,7 @@ from py_reporter.source.layout import layout_of
 from py_reporter.source.outline import Outline
 from py_reporter.source.text import Source
 from py_reporter.system import node
+from py_reporter.system.json_input import decode
 from py_reporter.system.text import one_line
 from py_reporter.tracking.inputs import has_outline
 
@@ -76,7 +78,7 @@ class _SyntaxFault(Struct):
 class _Listing(Struct):
     """The instrumenter's answer."""
 
-    mutants: list[LiveMutant] = []
+    mutants: list[Raw] = []  # A list for each file.
     fault: _SyntaxFault | None = None
 
 
@@ -86,15 +88,12 @@ def discover(project: Project, files: Iterable[str]) -> dict[str, SelectedFile]:
     if not sources:
         return {}
     paths = ProjectPaths(str(project.root), ())
-    listing = _ask_instrumenter(project, sources)
-    if fault := listing.fault:
-        place = paths.relative(fault.file) + (f":{fault.line}" if fault.line else "")
-        message = one_line(paths.cleaned(fault.message).partition("\n")[0], 200)
-        raise InputError(f"{place}: Stryker cannot read this source: {message}. Mend it, or leave it out of `mutate`.")
-    by_file = planned_by_file(listing.mutants, paths)
+    answers = _answers(project, sources, paths)
+    listed = (decode(answer, list[LiveMutant], "the instrumenter", "Run the command again.") for answer in answers)
+    by_file = planned_by_file(itertools.chain.from_iterable(listed), paths)
     found = {source.file: selected_file(source, by_file.get(source.file, [])) for source in sources}
-    for file, listed in by_file.items():
-        found[file].numbers = [int(each.id) for each in listed]
+    for file, mutants in by_file.items():
+        found[file].numbers = [int(each.id) for each in mutants]
     return found
 
 
@@ -109,7 +108,7 @@ def selected_file(source: Source, reported: Sequence[ReportedMutant]) -> Selecte
     return SelectedFile(file, mutants, ignored)
 
 
-def _ask_instrumenter(project: Project, sources: Sequence[Source]) -> _Listing:
+def _answers(project: Project, sources: Sequence[Source], paths: ProjectPaths) -> list[Raw]:
     node.stryker_command(project.root)  # Says so if Stryker is not installed.
     patterns = MutatePatterns(project.config.mutate, project.root)
 
@@ -117,11 +116,23 @@ def _ask_instrumenter(project: Project, sources: Sequence[Source]) -> _Listing:
         selected = patterns.select(file)
         return [shifted(span, -1) for span in selected] if isinstance(selected, list) else True
 
-    files = [
-        {"name": str(project.root / s.file), "content": s.text, "mutate": ranges_or_whole(s.file)} for s in sources
-    ]
-    job = driver_job(project) | {"files": files}
-    return node.ask(project.root, "list-mutants.mjs", job, _Listing, "Stryker cannot read the sources")
+    questions: dict[str, dict[str, object]] = {
+        s.file: {"name": str(project.root / s.file), "content": s.text, "mutate": ranges_or_whole(s.file)}
+        for s in sources
+    }
+    known = KnownMutants(project)
+    answers = {file: answer for file, asked in questions.items() if (answer := known.answer_to(file, asked))}
+    if missing := [file for file in questions if file not in answers]:
+        job = driver_job(project) | {"files": [questions[file] for file in missing]}
+        listing = node.ask(project.root, "list-mutants.mjs", job, _Listing, "Stryker cannot read the sources")
+        if fault := listing.fault:
+            place = paths.relative(fault.file) + (f":{fault.line}" if fault.line else "")
+            message = one_line(paths.cleaned(fault.message).partition("\n")[0], 200)
+            cure = "Mend it, or leave it out of `mutate`."
+            raise InputError(f"{place}: Stryker cannot read this source: {message}. {cure}")
+        answers |= (new := dict(zip(missing, listing.mutants, strict=True)))
+        known.keep(questions, new)
+    return list(answers.values())
 
 
 def driver_job(project: Project) -> dict[str, Any]:

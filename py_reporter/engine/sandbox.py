@@ -52,10 +52,9 @@ class Sandbox:
         self.deferred: set[str] = set()  # These are empty in the copy.
         self.root.mkdir(parents=True)
 
-    def fill(self, needed: Iterable[str] = ()) -> None:
-        """Copy all but what is large and probably unused. `needed` are files of the project."""
+    def fill(self) -> None:
+        """Copy all but what is large and probably unused."""
         self._copy_folder("", defers=True)
-        self.fetch(self.root / file for file in needed)
         for real, mirror in zip(self._real_top.parents, self.top.parents, strict=False):
             if (real / "node_modules").is_dir():
                 (mirror / "node_modules").symlink_to(real / "node_modules", target_is_directory=True)

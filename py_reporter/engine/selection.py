@@ -121,7 +121,7 @@ def files_to_mutate(project: Project, also: Callable[[str], object] = lambda _: 
     return sorted(files, key=utf16_order)
 
 
-def select(project: Project, selectors: Selectors, history: History) -> Selection:
+def select(project: Project, selectors: Selectors, history: History, before_listing: Callable[[], None]) -> Selection:
     staleness = Staleness(history.report, project) if history.report else None
     files = _candidate_files(project, selectors, history.report, staleness)
     steps = [Narrowing(files, lambda *_: True)]
@@ -136,6 +136,8 @@ def select(project: Project, selectors: Selectors, history: History) -> Selectio
     if selectors.stale and staleness:
         steps.append(_stale(steps[-1].files, staleness, selection))
 
+    if steps[-1].files:
+        before_listing()
     selection.files = discover(project, steps[-1].files)
     for file in selection.files.values():
         selection.mutants += [mutant for mutant in file.mutants if all(step.keeps(mutant, file) for step in steps)]

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from py_reporter.engine.chain import Engine, EngineContext, chained
+from py_reporter.engine.direct.crew import Crew
 from py_reporter.engine.direct.engine import DirectEngine
 from py_reporter.engine.log import Log
 from py_reporter.engine.recorder import Destination, Listener, Recorder
@@ -14,6 +15,7 @@ from py_reporter.engine.selection import Selection
 from py_reporter.engine.stryker.engine import StrykerEngine
 from py_reporter.errors import InputError
 from py_reporter.project.project import Project
+from py_reporter.project.runners import why_not_direct
 from py_reporter.system.text import counted
 
 STRYKER, DIRECT = "stryker", "direct"
@@ -29,6 +31,17 @@ class Session:
     engine: str = DIRECT
     stryker_arguments: Sequence[str] = ()  # Those that only Stryker understands.
     stryker_in_copy: bool = False  # Whether Stryker, too, is to leave no trace in the project.
+    _crew: Crew | None = None
+
+    def get_ready(self) -> None:
+        """Start the direct engine's first runner, while the mutants are still being listed."""
+        if self.engine == DIRECT and not self.stryker_arguments and not why_not_direct(self.project.config):
+            self._crew = Crew(self.project, self.log, launched=1)
+            self._crew.start_runner()
+
+    def close(self) -> None:
+        if self._crew:
+            self._crew.close()
 
     def test(self, selection: Selection, destination: Destination) -> Recorder:
         context = EngineContext(self.project, selection, self.log, lambda: self.listener(None))
@@ -57,4 +70,4 @@ class Session:
         if self.engine == STRYKER:
             return [stryker]
         refusal = f"only Stryker knows {self.stryker_arguments[0]}" if self.stryker_arguments else None
-        return [DirectEngine(context, refusal), stryker]
+        return [DirectEngine(context, refusal, self._crew), stryker]

@@ -23,7 +23,7 @@ def in_a_function(file, text):
     """The one in the middle of the file gets a statement that does nothing."""
     blocks = [body for body in Outline(file, text).bodies if body.type == "statement_block"]
     at = blocks[len(blocks) // 2].start_byte + 1
-    return f"{text[:at]} void 0;{text[at:]}"
+    return f"{text[:at]} void {time.time_ns()};{text[at:]}"  # New each time, so that no cache knows it.
 
 
 def timed(work):
@@ -37,7 +37,7 @@ def main(folder, source, test_file, strykers=None):
     root = Path(folder)
     edits = {
         "no change": (source, lambda _, text: text),
-        "a comment": (source, lambda _, text: f"// A comment.\n{text}"),
+        "a comment": (source, lambda _, text: f"// {time.time_ns()}\n{text}"),
         "an edit in a function": (source, in_a_function),
         "an edited test file": (test_file, in_a_function),
     }

@@ -1,6 +1,6 @@
 """The direct engine, from its first stage to its last."""
 
-import shutil
+import sys
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -8,33 +8,28 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from py_reporter.engine.chain import EngineContext, Finding
-from py_reporter.engine.direct.bases import Bases, CopiedFiles
+from py_reporter.engine.direct.bases import Bases
 from py_reporter.engine.direct.channel import WorkerError
 from py_reporter.engine.direct.checker import compile_errors
 from py_reporter.engine.direct.classify import may_reach, reaching_files, result_of
-from py_reporter.engine.direct.disk import Disk
+from py_reporter.engine.direct.crew import Crew
 from py_reporter.engine.direct.dry_run import Suite
 from py_reporter.engine.direct.likely import LikelyTests
-from py_reporter.engine.direct.marks import Marks
 from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure
 from py_reporter.engine.direct.patches import PatchStage
 from py_reporter.engine.direct.plan import MUTANTS_FOR_ONE_WORKER, Case, Plan
-from py_reporter.engine.direct.pool import Pool, worker_count
+from py_reporter.engine.direct.pool import Pool
 from py_reporter.engine.direct.reuse import Reuse
 from py_reporter.engine.direct.sources import BuildError, Sources
 from py_reporter.engine.direct.trial import CannotTellError
-from py_reporter.engine.direct.used import UseReader
-from py_reporter.engine.direct.worker import Worker, Workshop
-from py_reporter.engine.sandbox import Sandbox, sandbox
+from py_reporter.engine.direct.worker import Worker
 from py_reporter.errors import InputError
 from py_reporter.model import Mutant, MutantResult, TestedFile, Undecided
 from py_reporter.project.globs import MutatePatterns
 from py_reporter.project.runners import why_not_direct
-from py_reporter.project.test_names import looks_like_test
 from py_reporter.report.paths import ProjectPaths
 from py_reporter.source.markup import MARKUP_SUFFIXES
 from py_reporter.source.text import decode_source
-from py_reporter.system.text import short_hash
 from py_reporter.tracking.inputs import Comparison
 
 
@@ -43,7 +38,8 @@ class DirectEngine:
 
     name = "the direct engine"
 
-    def __init__(self, context: EngineContext, refusal: str | None = None) -> None:
+    def __init__(self, context: EngineContext, refusal: str | None = None, crew: Crew | None = None) -> None:
+        self._crew = crew
         self._context = context
         self._refusal = refusal or why_not_direct(context.project.config)
 
@@ -56,7 +52,10 @@ class DirectEngine:
         waiting = {mutant.id: mutant for mutant in mutants if mutant.id not in errors}
         if not waiting and not self._context.selection.renews_tests:
             return
-        with sandbox(self._context.project) as box, closing(_Stages(self._context, box)) as stages:
+        launched = sys.maxsize if len(waiting) > MUTANTS_FOR_ONE_WORKER else 1
+        with self._crew or Crew(self._context.project, self._context.log, launched) as crew:
+            crew.launch(launched)
+            stages = _Stages(self._context, crew)
             try:
                 with closing(stages.findings(list(waiting.values()))) as findings:
                     for finding in findings:
@@ -71,34 +70,24 @@ class DirectEngine:
 class _Stages:
     """One pass of some mutants through the engine, in one copy of the project."""
 
-    def __init__(self, context: EngineContext, box: Sandbox) -> None:
+    def __init__(self, context: EngineContext, crew: Crew) -> None:
         self._context = context
         self._config = context.project.config
-        self._box = box
-        self._marks = Marks()
-        self._files = CopiedFiles(context.project, box)
-        self._shop = Workshop(context.project, box, Disk(box), context.log, UseReader(box, self._marks), {})
-        self._shop.uses.runner_is_unseen = bool(self._config.build_command)
-        self._sources = Sources(context, box, self._shop.disk, self._marks)
-        self._workers = [Worker(self._shop, number) for number in range(worker_count(self._config))]
+        self._crew = crew
+        self._shop, self._box, self._workers = crew.shop, crew.shop.box, crew.workers
+        self._sources = Sources(context, self._box, self._shop.disk, crew.marks)
         self._runs_all_tests = context.selection.is_whole or context.selection.shard is not None
         self._texts: dict[str, str] = {}
-        self.paths = ProjectPaths(str(box.root), ())
-
-    def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
-        self._shop.disk.remove_litter()
+        self.paths = ProjectPaths(str(self._box.root), ())
 
     def findings(self, mutants: Sequence[Mutant]) -> Generator[Finding, None, None]:
-        for worker in self._workers if len(mutants) > MUTANTS_FOR_ONE_WORKER else self._workers[:1]:
-            worker.launch()
-        with self._context.log.timed("the copy"):
-            self._fill(mutants)
+        if has_fetched := self._box.fetch(self._box.root / file for file in {mutant.id.file for mutant in mutants}):
+            self._shop.disk.publish()
         with self._context.log.timed("the instrumenting"):
-            cases = self._sources.instrument(mutants, self._files)
+            cases = self._sources.instrument(mutants, self._crew.files)
+        self._crew.settle_runner({*self._context.selection.files}, has_fetched)
         suites = self._suites()
-        self._bases = Bases(self._files, self._marks, self._shop.uses, suites)
+        self._bases = Bases(self._crew.files, self._crew.marks, self._shop.uses, suites)
         reuse = Reuse(self._context.selection, Comparison(self._context.project), suites)
         reuse.spare(cases)
         self._advise(cases, suites)
@@ -129,30 +118,6 @@ class _Stages:
             return replace(result, basis=self._bases.of_detection(*next(iter(case.detections.items()))))
         return replace(result, basis=self._bases.of_undetected(case, reaching_files(case, reaching)))
 
-    def _fill(self, mutants: Sequence[Mutant]) -> None:
-        box = self._box
-        self._files.list_now()
-        box.fill({mutant.id.file for mutant in mutants})
-        if self._config.build_command:  # What a build reads or writes cannot be watched.
-            box.fetch(box.top / path for path in list(box.deferred) if box.in_project(path) is not None)
-        self._shop.disk.publish()
-        cache = self._transform_cache()
-        self._shop.uses.keep_in(cache / "uses.json")
-        self._shop.start_options.update(cache=str(cache), checksTypes=self._config.disable_type_checks is False)
-
-    def _transform_cache(self) -> Path:
-        """A folder that outlives the copy. Jest knows by itself when an entry is out of date.
-
-        Vitest misses what a plugin reads, so its folder lasts only while nothing but the content of test files changes.
-        """
-        stamps = sorted(self._box.stamps.items()) if self._config.test_runner == "vitest" else []
-        state = [(path, None if looks_like_test(path) else stamp) for path, stamp in stamps]
-        caches = self._box.scratch.with_suffix(".cache")
-        cache = caches / short_hash(repr(state).encode(errors="replace"))
-        if not cache.exists():
-            shutil.rmtree(caches, ignore_errors=True)
-        return cache
-
     def _suites(self) -> list[Suite]:
         try:
             listing = self._workers[0].listing()
@@ -176,10 +141,12 @@ class _Stages:
 
     def _advise(self, cases: Sequence[Case], suites: Sequence[Suite]) -> None:
         # A whole run owes nothing to earlier ones, so that it gives the same report on every machine.
-        earlier = None if self._runs_all_tests else self._context.selection.earlier
-        likely = LikelyTests(self._context.project, {suite.file for suite in suites}, earlier)
+        selection = None if self._runs_all_tests else self._context.selection
+        likely = LikelyTests(self._context.project, {suite.file for suite in suites}, selection)
         for case in cases:
             case.likely = likely.of(case.mutant.id)
+            earlier = selection and selection.earlier_result(case.mutant.id)
+            case.was_detected = bool(earlier and earlier.status.is_detected)
 
     def _workers_to_use(self, plan: Plan) -> Sequence[Worker]:
         first = self._workers[0]

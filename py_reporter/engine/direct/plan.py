@@ -31,6 +31,7 @@ class Case:
     kept_sets: Sequence[InputSet] = ()
     kept_reaching: Sequence[Reaching] = ()
     used: Used = field(default_factory=Used)  # By the runs that passed with it, beyond their dry runs.
+    was_detected: bool = False  # Then its likeliest test file is expected to be the only one that it needs.
     has_switch: bool = True
     runs_in_set_up: bool = False  # It runs in the build or in the runner itself, before any switch is turned.
     hides_when_warm: bool = False
@@ -81,6 +82,7 @@ class Plan:
         self._queues: dict[Suite, deque[Case]] = defaultdict(deque)
         self._running: list[Job] = []
         self._is_past_dry_runs = False
+        self._files_to_come = {suite.file for suite in suites}
         ranks = {file: rank for case in reversed(cases) for rank, file in reversed(list(enumerate(case.likely)))}
         self._dry_runs = deque(
             DryRunJob(suite) for suite in sorted(suites, key=lambda s: ranks.get(s.file, len(ranks)))
@@ -118,15 +120,33 @@ class Plan:
 
     def _next_dry_run(self) -> DryRunJob | None:
         self._drop_needless_dry_runs()
-        if self._dry_runs and self._can_start(*self._dry_runs[0]):
-            return self._dry_runs.popleft()
+        job = next((job for job in self._dry_runs if job.is_retry or self._is_needed_now(job.suite)), None)
+        if job and self._can_start(*job):
+            self._dry_runs.remove(job)
+            return job
         return None
+
+    def _is_needed_now(self, suite: Suite) -> bool:
+        return suite in self._due or any(
+            case.needs_patch or (suite not in case.spared and self._awaited(case) in (None, suite.file))
+            for case in self._open
+        )
+
+    def _awaited(self, case: Case) -> str | None:
+        """The test file that is expected to detect a mutant again, until it is seen not to."""
+        if not (case.was_detected and case.likely) or any(suite.file == case.likely[0] for suite in case.spared):
+            return None
+        file = case.likely[0]
+        if file in self._files_to_come:
+            return file
+        is_untried = any(suite.file == file for suite in self._candidates(case))
+        return file if is_untried else None
 
     def _drop_needless_dry_runs(self) -> None:
         while self._dry_runs and self._dry_runs[0].suite not in self._due and not self._dry_runs[0].is_retry:
             if any(self._dry_runs[0].suite not in case.spared or case.needs_patch for case in self._open):
                 return
-            self._dry_runs.popleft()
+            self._files_to_come.discard(self._dry_runs.popleft().suite.file)
 
     def _next_trial(self, last_file: TestFile | None) -> TrialJob | None:
         in_use = {job.suite for job in self._running}
@@ -164,6 +184,7 @@ class Plan:
             return []
         suite.learn(run)
         self.known.append(suite)
+        self._files_to_come.discard(suite.file)
         reached = [self._by_site[site] for site in suite.covering if site in self._by_site]
         self._weights[suite] = Counter(
             case.load_site for case in reached if suite.covering[case.site] != {OUTSIDE_TESTS}

@@ -86,6 +86,7 @@ class Worker:
         self._tests: Channel | None = None
         self._listing: Listing | None = None
         self._set_up: Traces | None = None
+        self._start_traces = Traces()
         self._group = ""
         self._runs = 0
         self._runs_in_process = 0
@@ -97,6 +98,8 @@ class Worker:
 
     def launch(self) -> None:
         """Start Node, which loads the runner while the copy is still being filled."""
+        if self._process:
+            return
         project, config = self._shop.project, self._shop.project.config
         mutant = PATCHED if self._is_patched else NO_MUTANT
         variables = self._shop.disk.variables(
@@ -125,28 +128,35 @@ class Worker:
 
     def listing(self) -> Listing:
         if self._listing is None:
-            if self._process is None:
-                self.launch()
+            self.launch()
             with self._as_worker_error():
                 self._host = self._door.wait(self._patience, self._has_died)
                 self._host.send("start", folder=str(self._folder), **self._shop.start_options)
                 self._listing = self._host.receive(Listing, self._patience)
         return self._listing
 
+    def note_start(self) -> None:
+        """Take in what the runner has done since it was launched."""
+        traces = self._host_traces()
+        self._start_traces.reach += traces.reach
+        self._start_traces.needed |= traces.needed
+        configs = (Use(file, "content", "runner") for file in (self._listing.config_files if self._listing else ()))
+        self._shop.uses.note_start([*configs, *traces.uses])
+
     def set_up(self) -> Traces:
         """Run the project's global set-up, if this runner has not yet."""
         if self._set_up is None:
             self.listing()
             assert self._host
-            before = self._host_traces()
+            self.note_start()
+            before, self._start_traces = self._start_traces, Traces()
             with self._as_worker_error():
                 self._host.send("setUp")
                 self._host.receive(object, self._patience)
             self._set_up = self._host_traces()
             self._set_up.reach += before.reach
             self._set_up.needed |= before.needed
-            configs = (Use(file, "content", "runner") for file in self.listing().config_files)
-            self._shop.uses.note_start([*configs, *before.uses, *self._set_up.uses])
+            self._shop.uses.note_start(self._set_up.uses)
             # A compiler starts helpers too, so only what counts as shared tells of the set-up's own programs.
             self._shop.uses.runner_is_unseen |= self._set_up.unseen and self._set_up.shares
             return self._set_up
