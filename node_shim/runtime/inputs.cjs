@@ -9,6 +9,7 @@ const RUNNERS_LOADERS = new Set(
 const ONLOOKERS = new Set(['jest-haste-map', 'jest-message-util', 'source-map-support']);
 const IS_NOT_PROJECTS = /^node:|[/\\]node_(modules|shim)[/\\]/;
 
+const lately = new Int32Array(1024).fill(-1); // Much quicker to ask than the set.
 let entered = new Set();
 let noted = new Set();
 let helpers = [];
@@ -36,6 +37,8 @@ function askedBy() {
 }
 
 exports.enter = (mark) => {
+  if (lately[mark & 1023] === mark) return;
+  lately[mark & 1023] = mark;
   entered.add(mark);
 };
 exports.enteredCount = () => entered.size;
@@ -43,7 +46,7 @@ exports.entered = () => [...entered];
 
 /** `use` is 'content', 'status', 'names' or 'all' (of a folder). A loader's search for a module is left out. */
 exports.noteUse = (file, use) => {
-  const asker = askedBy();
+  const asker = file.endsWith('.snap') ? 'tests' : askedBy(); // Each run asks for one, and a stack is slow to get.
   if (asker === 'onlooker' || (asker !== 'tests' && use !== 'content')) return;
   const entry = `${asker} ${use} ${file}`;
   if (!noted.has(entry)) note('used', { path: file, use, asker });
@@ -58,6 +61,7 @@ exports.noteUnseen = (isAlive) => {
 };
 
 exports.watchAfresh = () => {
+  lately.fill(-1);
   [entered, noted] = [new Set(), new Set()];
   helpers = helpers.filter((isAlive) => isAlive());
   if (helpers.length > 0) note('unseen');
