@@ -16,6 +16,7 @@ class InputKind(StrEnum):
     FUNCTION = "function"  # One of those bodies.
     TESTS = "tests"  # A test file, which may gain tests at its end.
     OPTIONS = "options"  # Those of Stryker's options that can change a status.
+    NODE = "node"  # Its version. Only a command that starts Node can check it.
     # The rest are lists of names, of the files in a folder and below it.
     NAMES = "names"
     SCRIPT_NAMES = "scriptNames"  # Any of them could be a test file.
@@ -33,6 +34,7 @@ class Input(Struct, gc=False, frozen=True, order=True, cache_hash=True):
     source_hash: str = ""  # Of the whole file. While that is the same, nothing need be parsed.
     optional: bool = False  # Git ignores the file, so a checkout may lack it.
     fingerprint: bytes = b""  # Only of `TESTS`.
+    package: str = ""  # The way to another package of the workspace, if `file` starts there.
 
 
 # Many results have much in common, such as the config or the modules of one test file. Each such part is one set.

@@ -107,13 +107,16 @@ class TaskList:
         self._tasks: dict[str, list[tuple[int, Task]]] = {}
 
     def __iter__(self) -> Iterator[Task]:
+        return (task for _, task in self.ranked())
+
+    def ranked(self) -> Iterator[tuple[int, Task]]:
         """Sources are read only as far as the caller goes, which a token budget keeps short."""
         for rank in (LOGIC, VALUE, COSMETIC):
             counts = {file: list(map(rank_of, mutants)).count(rank) for file, mutants in self._by_file.items()}
             for file in sorted(filter(counts.get, counts), key=lambda file: (-counts[file], file)):
                 if file not in self._tasks:
                     self._tasks[file] = self.tasks_of(file)
-                yield from (task for best, task in self._tasks[file] if best == rank)
+                yield from ((best, task) for best, task in self._tasks[file] if best == rank)
 
     def tasks_of(self, file: str) -> list[tuple[int, Task]]:
         test_file, exists = self.tests.for_source(file, self._by_file[file])

@@ -14,9 +14,8 @@ from py_reporter.system.json_input import STANDARD_STREAM
 
 def merge(shards: Sequence[PathName], output: PathName, *, folder: PathName | None = None) -> bytes:
     here = Project(folder)
-    whole = encode(
-        merged([NamedReport(str(shard), open_report(path_in(here, shard), here)) for shard in shards]).lines()
-    )
+    named = [NamedReport(str(shard), open_report(path_in(here, shard), here)) for shard in shards]
+    whole = encode(merged(named).lines())
     if Path(output) != STANDARD_STREAM:
         write_atomically(path_in(here, output), [whole])
     return whole

@@ -8,6 +8,7 @@ from py_reporter.errors import InputError, NotMeasuredError
 from py_reporter.project.project import Project
 from py_reporter.report.lookup import locate_project
 from py_reporter.report.opening import open_report
+from py_reporter.report.packages import parts, without_results
 from py_reporter.report.report import Report
 from py_reporter.system.files import PathName
 from py_reporter.system.json_input import STANDARD_STREAM
@@ -48,3 +49,13 @@ def read_baseline(baseline: PathName | None, here: Project) -> Report | None:
         return open_report(path_in(here, baseline), here, finished=False) if baseline else None
     except NotMeasuredError as error:
         raise InputError(f"the baseline cannot be used: {error}") from error
+
+
+def baseline_of(project: Project, baseline: Report | None, is_one_of_many: bool) -> Report | None:
+    """A package's part of a workspace's baseline. In one that lacks the package, everything of it is new."""
+    if baseline is None or not (baseline.run.workspace or is_one_of_many):
+        return baseline
+    named = {f"/{baseline.run.project_path}": baseline}
+    reports = {f"/{path}": part for path, part in parts(baseline).items()} if baseline.run.workspace else named
+    fitting = [path for path in reports if project.root.as_posix().endswith(path)]
+    return reports[max(fitting, key=len)] if fitting else without_results(project.path_in_repository)

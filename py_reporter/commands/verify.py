@@ -1,104 +1,18 @@
 """`verify`: testing mutants again, by their keys."""
 
-import shlex
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
-from pathlib import Path
 
-from py_reporter.commands.opening import Opened, opened, report_path
-from py_reporter.engine.key_selection import KnownMutant, doubted_for_tests, select_known
-from py_reporter.engine.log import Log
-from py_reporter.engine.recorder import Destination, Recorder, Saving
-from py_reporter.engine.testing import Session
-from py_reporter.errors import InputError, ReporterError
-from py_reporter.model import MutantId, MutantResult, Status, Undecided
-from py_reporter.project.config import partial_path, previous_path
-from py_reporter.project.loading import load_project
+from msgspec.structs import replace
+
+from py_reporter.commands.opening import report_path
+from py_reporter.commands.packages import Packages, is_root
+from py_reporter.commands.verify_project import Asked, verify_project
+from py_reporter.errors import InputError
 from py_reporter.project.project import Project
-from py_reporter.project.runners import why_not_direct
-from py_reporter.report.importers.producers import STRYKER_JS, producer_named
-from py_reporter.report.lines import Invalid, Outcome
-from py_reporter.report.lookup import find_mutant, no_such_key
-from py_reporter.report.opening import holds_json_lines
-from py_reporter.report.results import results_of
+from py_reporter.report.lines import Outcome
+from py_reporter.report.packages import from_root
 from py_reporter.system.files import PathName
-from py_reporter.system.json_input import STANDARD_STREAM
 from py_reporter.system.resources import COMMAND
-from py_reporter.tracking.accepted import open_mutants
-from py_reporter.tracking.selectors import Selectors
-
-
-def _has_content(path: Path) -> bool:
-    return path.is_file() and path.stat().st_size > 0
-
-
-def _reports(path: Path, here: Project, named: bool) -> Iterator[Opened]:
-    """Wherever a key may have come from: the report, the run in progress, or Stryker's own saved report."""
-    if path.exists() or path == STANDARD_STREAM:
-        yield opened(path, here.root, finished=False)
-    partial, previous = partial_path(path.absolute()), previous_path(path.absolute())
-    saved = None if named else here.newest_saved_report
-    others = [partial, previous, saved] if previous.exists() else [saved, partial]
-    for other in filter(_has_content, filter(None, others)):
-        with suppress(ReporterError):
-            yield opened(other, here.root, finished=False)
-
-
-def _open_ones(found: Opened) -> list[KnownMutant]:
-    wanted = {line.id for line in open_mutants(found.report, found.project)}
-    files = sorted({mutant.file for mutant in wanted})
-    results = (result for file in files for result in results_of(found.report, file))
-    return [KnownMutant(found.report, result) for result in results if result.id in wanted]
-
-
-def _with_keys(keys: Sequence[str], first: Opened, others: Iterator[Opened]) -> list[KnownMutant]:
-    """A further report is opened only for a key that those before it lack."""
-    reports = [first.report]
-    found = {}
-    for key in keys:
-        while not (hits := [KnownMutant(report, hit) for report in reports if (hit := find_mutant(report, key))]):
-            if (another := next(others, None)) is None:
-                raise no_such_key(key)
-            reports.append(another.report)
-        found[hits[0].result.id] = hits[0]
-    return list(found.values())
-
-
-def _saving(path: Path, first: Opened, named: bool) -> Saving:
-    if holds_json_lines(path) and first.report.summary:
-        return Saving.UPDATE
-    is_first_report = not named and first.path in first.here.config.saved_reports and not previous_path(path).exists()
-    return Saving.UPDATE if is_first_report else Saving.NONE
-
-
-def _outcome(mutant: MutantId, recorder: Recorder, named_tests: bool) -> Outcome:
-    finding = recorder.results.get(mutant) or recorder.undecided.get(mutant)
-    if finding is None:
-        message = f"the source changed; `{shlex.join([COMMAND, *Selectors(stale=True).arguments()])}` finds its mutants"
-        return Outcome(str(mutant), mutant.file, None, Outcome.GONE, message=message)
-    outcome = Outcome(
-        str(mutant), mutant.file, finding.mutant.lines.first, Status.PENDING.verdict, message=finding.reason
-    )
-    if isinstance(finding, Undecided):
-        test = finding.broken_test
-        outcome.verdict = Outcome.BROKEN if test else outcome.verdict
-    elif named_tests and finding.status is Status.NO_COVERAGE:
-        test, outcome.message = None, "no test reaches it; leave out --test"
-    else:
-        test = next(iter(finding.killed_by), None)
-        outcome.verdict, outcome.through_stryker = finding.status.verdict, finding.through_stryker
-        outcome.message = _explanation(finding)
-    if test:
-        outcome.test, outcome.test_file = test.name or None, test.file or None
-    return outcome
-
-
-def _explanation(result: MutantResult) -> str | None:
-    if result.status is Status.UNVERIFIED:
-        return "Stryker ran none or only some of the tests that reach it"
-    if result.status.kind == Invalid.kind:
-        return f"{result.status}: {result.reason or ''}"
-    return result.reason if result.status is Status.IGNORED or not result.through_stryker else None
 
 
 def verify(
@@ -111,33 +25,26 @@ def verify(
 ) -> list[Outcome]:
     """Test these mutants (all open ones if none is named) against the tests as they are now, and update the report."""
     here = Project(folder)
-    path = report_path(here, report)
-    reports = _reports(path, here, bool(report))
-    first = next(reports, None) or opened(path, here.root)
-    if not keys and (first.report.summary is None or first.path == previous_path(path.absolute())):
-        opened(path, here.root)  # Says that the run has not finished.
-    wanted = _with_keys(keys, first, reports) if keys else _open_ones(first)
-    if not producer_named(first.report.run.tool).can_be_verified:
-        raise InputError(f"the report is from {first.report.run.tool}, whose mutants only that tool can test.")
-    saving = _saving(path, first, bool(report))
-    renews = saving is Saving.UPDATE and first.report.run.tool == STRYKER_JS.tool
-    doubted = doubted_for_tests(first.project, first.report, wanted) if renews else []
-    if not wanted and not doubted:
-        return []
-    project = load_project(first.project, first.report.run.test_runner)
-    if tests and (reason := why_not_direct(project.config)):
-        raise InputError(f"--test cannot be used, as {reason}. Leave it out.")
-    destination = Destination(path, saving, first.report.run)
-    with closing(Log(project.config.report, "verify", say)) as log:
-        selection = select_known(project, first.report, [*wanted, *doubted])
-        selection.renewing = {known.result.id for known in doubted}
-        selection.tests = [project.file_named(str(here.root / test)) for test in tests]
-        recorder = Session(project, log, stryker_in_copy=True).test(selection, destination)
-    if destination.saving is Saving.NONE:
-        say("no finished agent.jsonl was given, so the result is not recorded")
-    for known in doubted:
-        now = recorder.results.get(known.result.id)
-        if now and not tests and now.status.is_detected != known.result.status.is_detected:
-            change = "detected now, too" if now.status.is_detected else "no longer detected"
-            say(f"{now.mutant.id} at {now.mutant.id.file}:{now.mutant.lines.first} is {change}")
-    return [_outcome(known.result.id, recorder, bool(tests)) for known in wanted]
+    asked = Asked(keys, [str(here.root / test) for test in tests], say)
+    if is_root(here) and report_path(here, report).resolve() == here.config.report.resolve():
+        return list(_in_packages(Packages(here), asked))
+    return verify_project(here, report, asked)
+
+
+def _in_packages(packages: Packages, asked: Asked) -> Iterator[Outcome]:
+    packages.hand_out()
+    named = packages.keys_by_package(asked.keys)
+    paths = list(named) or [path for path in packages.projects if packages.opened(path)]
+    if not paths:
+        raise InputError(f"no package has a report yet. Run `{COMMAND} run`.")
+    try:
+        for path in paths:
+            project, move = packages.projects[path], from_root(path)
+            own_tests = [test for test in asked.tests if test.startswith(f"{project.root}/")]
+            # If only other packages' tests are named, those are among the ones that get their turn anyway.
+            users = () if own_tests else packages.place_of(path).users
+            own = asked._replace(keys=named.get(path, ()), tests=own_tests, users=users)
+            for outcome in verify_project(project, None, own):
+                yield replace(outcome, file=move(outcome.file), test_file=outcome.test_file and move(outcome.test_file))
+    finally:
+        packages.join(packages.projects)

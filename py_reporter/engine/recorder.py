@@ -168,6 +168,7 @@ class Recorder:
         tally, tests = Tally(), self._tests()
         tally.add(proven)
         without_kills = tests.without_kills(not self._project.config.disable_bail, [tally])
+        without_kills = [test for test in without_kills if not test.file.startswith("../")]  # Another package's.
         # After Stryker has run the tests, what the direct engine once saw of them is no longer the latest.
         dry_runs = self._dry_runs or (Basis(()) if any(result.through_stryker for result in proven) else None)
         removed = set(self._destination.removed)

@@ -1,6 +1,6 @@
 """Which mutants a run tests. Each selector narrows what the others leave."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,7 +19,9 @@ from py_reporter.report.report import Report
 from py_reporter.report.results import StoredResult
 from py_reporter.report.update import FileResults
 from py_reporter.source.text import has_hash, utf16_order
+from py_reporter.system import node
 from py_reporter.system.text import short_hash
+from py_reporter.tracking.inputs import Comparison
 from py_reporter.tracking.moving import in_same_places, may_be_among
 from py_reporter.tracking.selectors import Selectors
 from py_reporter.tracking.staleness import Staleness
@@ -100,6 +102,7 @@ class History(NamedTuple):
     report: Report | None = None
     changes: Changes | None = None
     baseline: Report | None = None
+    users: Collection[str] = ()  # The ways to the packages that use this one, if it is run from its workspace's root.
 
 
 def mutators_named(names: Sequence[str]) -> set[str]:
@@ -123,6 +126,8 @@ def files_to_mutate(project: Project, also: Callable[[str], object] = lambda _: 
 
 def select(project: Project, selectors: Selectors, history: History, before_listing: Callable[[], None]) -> Selection:
     staleness = Staleness(history.report, project) if history.report else None
+    if staleness and selectors.stale:
+        staleness.users, staleness.comparison = history.users, Comparison(project, node.version())
     files = _candidate_files(project, selectors, history.report, staleness)
     steps = [Narrowing(files, lambda *_: True)]
     if selectors.symbols:

@@ -10,6 +10,7 @@ from pathlib import Path
 from py_reporter.inputs import Input, InputKind, InputSet
 from py_reporter.project.listing import could_matter, is_script, is_setting
 from py_reporter.project.test_names import looks_like_test
+from py_reporter.system import node
 from py_reporter.system.packages import CORE, dependencies, package_folder
 from py_reporter.tracking.imports import with_imported
 from py_reporter.tracking.inputs import Files
@@ -36,6 +37,7 @@ class Surroundings:
             [
                 files.input(project.named_config or "", InputKind.OPTIONS),
                 files.input(".", InputKind.SETTING_NAMES),
+                Input("", InputKind.NODE, node.version()),
                 *chain.from_iterable(map(self._settings_in, folders)),
                 *(files.input(file, InputKind.CODE) for file in imported),
                 *(files.input(file, InputKind.BYTES) for file in manifests if files.is_within_reach(file)),

@@ -13,6 +13,10 @@ from py_reporter.source.syntax import Syntax
 _CANDIDATES_SHOWN = 15
 
 
+class NoSuchSymbolError(InputError):
+    """A project lacks a symbol, which another package of its workspace may have."""
+
+
 @dataclass
 class Place:
     """A named function or class, and where it is."""
@@ -52,7 +56,7 @@ def find_symbol(project: Project, files: Sequence[str], typed: str) -> list[Plac
         wanted = project.file_named(path)
         files = [wanted] if wanted in files else [file for file in files if file.endswith(f"/{wanted}")]
         if not files:
-            raise InputError(f"`mutate` selects no file {wanted}. Check the path in --symbol.")
+            raise NoSuchSymbolError(f"`mutate` selects no file {wanted}. Check the path in --symbol.")
     named = [p for p in _places(project, files, name.rpartition(".")[2]) if f".{p.name}".endswith(f".{name}")]
     found = [p for p in named if not types or "".join(types.split()) in ("".join(s.split()) for s in p.signatures)]
     if path:  # With its path and its whole name, nothing more can be said about a symbol.
@@ -67,7 +71,7 @@ def find_symbol(project: Project, files: Sequence[str], typed: str) -> list[Plac
                 -max(difflib.SequenceMatcher(None, name, n).ratio() for n in (p.name, p.name.rpartition(".")[2]))
             )
         )
-        raise InputError(
+        raise NoSuchSymbolError(
             f"there is no symbol {typed}. The nearest are:{_listed([place.label for place in candidates])}"
         )
     return found

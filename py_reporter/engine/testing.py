@@ -13,6 +13,7 @@ from py_reporter.engine.recorder import Destination, Listener, Recorder
 from py_reporter.engine.reporters import run_reporters
 from py_reporter.engine.selection import Selection
 from py_reporter.engine.stryker.engine import StrykerEngine
+from py_reporter.engine.users import with_users
 from py_reporter.errors import InputError
 from py_reporter.project.project import Project
 from py_reporter.project.runners import why_not_direct
@@ -31,6 +32,7 @@ class Session:
     engine: str = DIRECT
     stryker_arguments: Sequence[str] = ()  # Those that only Stryker understands.
     stryker_in_copy: bool = False  # Whether Stryker, too, is to leave no trace in the project.
+    users: Sequence[Project] = ()  # The packages of the workspace whose tests get the mutants that are left.
     _crew: Crew | None = None
 
     def get_ready(self) -> None:
@@ -49,6 +51,7 @@ class Session:
         findings = chained(
             self._engines(context), selection.to_test, self.log, selection.renews_tests and self.engine == DIRECT
         )
+        findings = with_users(findings, context, self.users)
         try:
             with recorder.recording(), closing(findings):
                 for finding in itertools.chain(selection.ignored, findings):

@@ -53,7 +53,7 @@ def sections(verdict: Verdict) -> Iterator[tuple[str, list[Entry]]]:
             Entry(verdict.path(entry.file), str(entry.id), entry.change, entry.reason)
             for entry in verdict.unused_accepted
         ],
-        "No longer killed, though neither line nor test changed": [gap_entry(verdict, gap) for gap in verdict.drifted],
+        "No longer killed, but not through this change": [gap_entry(verdict, gap) for gap in verdict.drifted],
         "Fixed": [entry_of(verdict, mutant) for mutant in verdict.fixed],
         "Remaining": [gap_entry(verdict, gap) for gap in verdict.gaps if not gap.fails],
     }

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from py_reporter.advice.detail import Detail, Excerpt
+from py_reporter.advice.packages import WorkspaceTasks
 from py_reporter.advice.tasks import Entry, Task, TaskList
 from py_reporter.formats.inert import inert
 from py_reporter.system.resources import COMMAND
@@ -66,7 +67,7 @@ def _task_text(task: Task, previous: Task | None) -> str:
     return "".join(f"{row}\n" for row in _task_rows(task, previous))
 
 
-def _within(tasks: TaskList, budget: float, as_json: bool) -> list[Task]:
+def _within(tasks: TaskList | WorkspaceTasks, budget: float, as_json: bool) -> list[Task]:
     """The tasks that fit, cut at a whole entry."""
 
     def cost(task: Task) -> int:
@@ -86,7 +87,7 @@ def _within(tasks: TaskList, budget: float, as_json: bool) -> list[Task]:
     return kept
 
 
-def render(tasks: TaskList, style: str, max_tokens: int | None) -> str:
+def render(tasks: TaskList | WorkspaceTasks, style: str, max_tokens: int | None) -> str:
     """A `max_tokens` of 0 is no limit. None is the default: no limit for JSON, which a program reads."""
     if max_tokens is None:
         max_tokens = 0 if style == "json" else DEFAULT_MAX_TOKENS

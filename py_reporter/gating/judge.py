@@ -33,6 +33,9 @@ class Criteria(Struct):
     min_score: Fraction | None = None
     baseline_name: str = ""
     selection: Mapping[str, Collection[MutantId]] | None = None  # By file, the only mutants to judge.
+    package: str | None = (
+        None  # Its path, if it is judged from the root of its workspace, where the cures are to be run.
+    )
 
 
 def changes_for(report: Report | None, project: Project, since: str | None) -> Changes | None:
@@ -47,7 +50,8 @@ class Judge:
         self._project = project
         self._criteria = criteria
         self._changes = changes = criteria.changes
-        self._measurement = Measurement(report, project, changes, here)
+        self._measurement = Measurement(report, project, changes, here, criteria.package)
+        self.command = self._measurement.command
         self._to_mutate = self._measurement.staleness.to_mutate
         self._accepted = match_accepted(report, project, changes)
         self._comparison = Comparison(report, criteria.baseline, project, changes) if criteria.baseline else None
@@ -79,8 +83,7 @@ class Judge:
         verdict.newly_accepted, verdict.unused_accepted = review.newly_accepted, list(review.unused_accepted())
         verdict.notes = list(notes(verdict, self._criteria.baseline, self._project, self._to_mutate))
         if verdict.min_score is not None:
-            for gap in verdict.gaps:
-                gap.fails = gap.was_killed_by is not None or verdict.is_below_score
+            verdict.fail_by_score()
         self._doubt_failing_gaps()
         return verdict
 

@@ -23,7 +23,10 @@ from py_reporter.tracking.staleness import Reason, Staleness
 class Measurement:
     """The reasons for "not measured" in one report, each with the command that cures it."""
 
-    def __init__(self, report: Report, project: Project, changes: Changes | None, here: Project) -> None:
+    def __init__(
+        self, report: Report, project: Project, changes: Changes | None, here: Project, package: str | None
+    ) -> None:
+        self._package = package
         self._report = report
         self._project = project
         self._changes = changes
@@ -33,6 +36,11 @@ class Measurement:
     def command(self, arguments: Sequence[str]) -> str:
         if self._report.run.tool != STRYKER_JS.tool:
             return f"run {self._report.run.tool} again"
+        if self._package:
+            after = ["", *arguments]
+            arguments = [
+                f"{self._package}/{w}" if flag == "--file" else w for flag, w in zip(after, arguments, strict=False)
+            ]
         words = shlex.join([COMMAND, *arguments])
         return words if self._folder == "." else f"cd {shlex.quote(self._folder)} && {words}"
 

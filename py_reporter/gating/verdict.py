@@ -101,6 +101,7 @@ class Verdict(Struct):
     newly_accepted: list[Accepted] = []
     unused_accepted: list[Accepted] = []
     notes: list[str] = []
+    packages: dict[str, "Verdict"] = {}  # At the root of a workspace, that of each package, by its path.
 
     def path(self, file: str) -> str:
         """A file's path from the root of the repository."""
@@ -118,6 +119,12 @@ class Verdict(Struct):
     @property
     def is_below_score(self) -> bool:
         return self.min_score is not None and self.score is not None and self.score < self.min_score
+
+    def fail_by_score(self) -> None:
+        """Under a minimum score, a gap fails only with the score, or as a lost kill."""
+        is_below_score = self.is_below_score
+        for gap in self.gaps:
+            gap.fails = gap.was_killed_by is not None or is_below_score
 
     @property
     def exit_code(self) -> ExitCode:

@@ -17,8 +17,8 @@ def _fingerprints(test_files: Iterable[TestFileLine]) -> dict[tuple[str, str], b
     return {(test.file, test.source_hash): test.fingerprint for test in test_files}
 
 
-def _version(each: Input) -> tuple[str, str, bool]:
-    return each.file, each.source_hash, each.optional
+def _version(each: Input) -> tuple[str, str, str, bool]:
+    return each.package, each.file, each.source_hash, each.optional
 
 
 def inputs_line(bases: Sequence[Basis], test_files: Iterable[TestFileLine], renewed: Mapping[Input, Input]) -> Inputs:
@@ -45,10 +45,10 @@ def _numbered(items: Iterable[T]) -> dict[T, int]:
 
 
 def _file_entry(inputs: Sequence[Input], on_own_lines: Mapping[tuple[str, str], bytes]) -> InputFile:
-    file, source_hash, optional = _version(inputs[0])
+    package, file, source_hash, optional = _version(inputs[0])
     hashes = {kind.value: [each.hash for each in same] for kind, same in groupby(inputs, lambda each: each.kind)}
     fingerprint = b"" if (file, source_hash) in on_own_lines else max(each.fingerprint for each in inputs)
-    return InputFile(file, hashes, source_hash, optional, fingerprint)
+    return InputFile(file, hashes, source_hash, optional, fingerprint, package)
 
 
 def _packed(numbers: Iterable[int], count: int) -> bytes:
@@ -88,7 +88,7 @@ def _inputs_of(entry: InputFile, fingerprints: Mapping[tuple[str, str], bytes]) 
         if kind is InputKind.TESTS:
             fingerprint = entry.fingerprint or fingerprints.get((entry.file, entry.source_hash), b"")
         for each in entry.hashes[kind]:
-            yield Input(entry.file, kind, each, entry.source_hash, entry.optional, fingerprint)
+            yield Input(entry.file, kind, each, entry.source_hash, entry.optional, fingerprint, entry.package)
 
 
 def _unpacked(packed: bytes, inputs: Sequence[Input]) -> InputSet:

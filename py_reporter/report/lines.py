@@ -50,6 +50,7 @@ class Run(Line, tag="run", kw_only=True):
     project_path: str | None = None
     project_mutate: list[str] | None = None
     shard: Shard | None = None
+    workspace: bool = False
 
 
 class Kills(Record):
@@ -124,6 +125,7 @@ class MutantLine(Line, kw_only=True):
     status_reason: str | None = None
     description: str | None = None
     twin: int | None = None
+    package: str | None = None
 
     @property
     def id(self) -> MutantId:
@@ -240,6 +242,7 @@ class InputFile(Record):
     source_hash: str = ""
     optional: bool = False
     fingerprint: bytes = b""
+    package: str = ""
 
 
 class DryRunEntry(Record):
@@ -287,6 +290,18 @@ class Summary(Line, tag="summary"):
     mutation_score: int | float | None
     mutation_score_based_on_covered_code: int | float | None
     unknown: dict[str, int] | None = None
+
+
+class Package(Line, tag="package"):
+    """In the report of a workspace, the rest of one package's own report, with its paths as they are there."""
+
+    path: str
+    run: Run
+    files: list[str]
+    tests_without_kills: Index  # How many of those lines are its own.
+    test_files: list[TestFileLine]
+    summary: Summary | None
+    inputs: Inputs | None = None
 
 
 class Aborted(Line, tag="aborted"):

@@ -43,6 +43,8 @@ def locate_project(report: Report, path: Path, here: Project) -> Project:
     top = here.git_root or here.root
     named = report.run.project_path
     roots = [top / named] if named and stays_inside(named) and (top / named).is_dir() else []
+    if report.run.workspace:
+        return Project(roots[0]) if roots else here
     above_report = [folder for folder in path.resolve().parents if folder.is_relative_to(top)]
     # Twin packages can hold equal files, and then the report's own place decides.
     packages = [folder for folder in above_report if folder != top and (folder / "package.json").is_file()]

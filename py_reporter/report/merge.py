@@ -1,11 +1,13 @@
 """Joining the shards of a run."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from py_reporter.errors import NotMeasuredError
+from py_reporter.report.packages import joined, parts
 from py_reporter.report.report import Report
 from py_reporter.report.update import Update, with_shard
 from py_reporter.system.resources import COMMAND
@@ -20,6 +22,16 @@ class NamedReport(NamedTuple):
 
 def merged(shards: Sequence[NamedReport]) -> Report:
     """The report of one full run, from all of its named shards."""
+    if not any(report.run.workspace for _, report in shards):
+        return _merged_project(shards)
+    by_package = defaultdict(list)
+    for name, report in shards:
+        for path, part in parts(report).items():
+            by_package[path].append(NamedReport(f"{path} in {name}", part))
+    return joined({path: _merged_project(each) for path, each in by_package.items()}, shards[0].report.run.project_path)
+
+
+def _merged_project(shards: Sequence[NamedReport]) -> Report:
     again = f"Run every shard on one commit, with the same options: `{COMMAND} run --shard I/N`."
     by_index: dict[int, Report] = {}
     expected = shards[0].report.run.shard

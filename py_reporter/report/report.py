@@ -1,7 +1,8 @@
 """A whole agent.jsonl in memory, and reading it."""
 
+import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -39,6 +40,7 @@ _KnownLine = (
     | TestFileLine
     | TestWithoutKills
     | Inputs
+    | lines.Package
     | Summary
     | Aborted
 )
@@ -56,6 +58,7 @@ class Report(Struct, dict=True):
     tests_without_kills: list[TestWithoutKills] = []
     summary: Summary | None = None
     inputs: Inputs | None = None
+    packages: list[lines.Package] = []
 
     @cached_property
     def bases(self) -> list[Basis]:
@@ -74,7 +77,7 @@ class Report(Struct, dict=True):
         return dict(grouped)
 
     def lines(self) -> list[Line]:
-        ending = filter(None, (self.inputs, self.summary))
+        ending = filter(None, (self.inputs, *self.packages, self.summary))
         return [self.run, *self.scopes.values(), *self.mutants, *self.test_files, *self.tests_without_kills, *ending]
 
 
@@ -147,6 +150,8 @@ def _sorted_by_kind(found: list[Any], name: str) -> Report:
             report.test_files.append(line)
         elif isinstance(line, Inputs):
             report.inputs = line
+        elif isinstance(line, lines.Package):
+            report.packages.append(line)
         elif isinstance(line, Run):
             raise InputError(f"{name} holds more than one run. Join shards with `{COMMAND} merge`.")
     return report
@@ -164,14 +169,21 @@ def _number_twins(mutants: list[MutantLine]) -> None:
             mutant.twin = number
 
 
+def _check_bases(scopes: Iterable[Scope], inputs: Inputs | None, name: str) -> None:
+    known = len(inputs.bases) if inputs else 0
+    if inputs and (inputs.tests or 0) >= known:
+        raise InputError(f"{name}: its inputs line is damaged. {_RUN_AGAIN}")
+    if any(max(each or 0 for each in scope.bases) >= known for scope in scopes if scope.bases):
+        raise NotMeasuredError(f"{name} lacks its inputs line. Pass the whole file, not a filtered copy.")
+
+
 def _check_consistency(report: Report, name: str) -> None:
     """A killed mutant is one without a line, so a file that lost lines would look better than it is."""
-    bases = len(report.inputs.bases) if report.inputs else 0
-    if report.inputs and (report.inputs.tests or 0) >= max(bases, 1):
-        raise InputError(f"{name}: its inputs line is damaged. {_RUN_AGAIN}")
+    for package in report.packages:
+        own = (report.scopes.get(posixpath.normpath(f"{package.path}/{file}")) for file in package.files)
+        _check_bases(filter(None, own), package.inputs, name)
+    _check_bases(() if report.packages else report.scopes.values(), report.inputs, name)
     for scope in report.scopes.values():
-        if scope.bases and max(each or 0 for each in scope.bases) >= bases:
-            raise NotMeasuredError(f"{name} lacks its inputs line. Pass the whole file, not a filtered copy.")
         count = len(scope.keys or ())
         sound = all(each is None or len(each) == count for each in (scope.lines, scope.bases))
         for kills in scope.killed_by or ():

@@ -66,7 +66,7 @@ def results_of(report: Report, file: str) -> list[StoredResult]:
         for index in kills.mutants:
             killers[index] += version
     bases: list[Basis | None] = [None] * len(keys)
-    if scope.bases:
+    if scope.bases and report.inputs:
         bases = [None if at is None else report.bases[at] for at in scope.bases]
     if pending := set(scope.pending or ()):
         statuses = [_PENDING if key in pending else _KILLED for key in keys]

@@ -30,6 +30,10 @@ def _program(name: str) -> str:
     return found
 
 
+def version() -> str:
+    return subprocess.run([_program("node"), "--version"], capture_output=True, text=True, check=False).stdout.strip()
+
+
 def node_command(root: Path) -> list[str]:
     return [_program("yarn"), "node"] if uses_plug_and_play(root) else [_program("node")]
 

@@ -3,9 +3,12 @@
 import posixpath
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from py_reporter.inputs import Input, InputKind
 from py_reporter.project.changes import Changes
 from py_reporter.project.config_files import stryker_configs
+from py_reporter.project.project import Project
 from py_reporter.system import git
 from py_reporter.tracking.inputs import NAME_FILTERS, Files
 
@@ -16,18 +19,29 @@ class Branch:
     def __init__(self, files: Files, changes: Changes) -> None:
         self._files = files
         self._changes = changes
+        self._others: dict[str, Branch] = {}
         self._found: dict[tuple[str, InputKind], list[str]] = {}
 
     def files_behind(self, changed: Input) -> list[str]:
         """Those that the branch added, changed or deleted."""
+        if path := changed.package:
+            if path not in self._others:
+                self._others[path] = Branch(Files(Project(self._files.project.root / path)), self._changes)
+            found = (
+                self._others[path].files_behind(replace(changed, package=""))
+                if self._files.is_within_reach(path)
+                else []
+            )
+            return [posixpath.normpath(f"{path}/{file}") for file in found]
         key = changed.file, changed.kind
         if key not in self._found:
-            self._found[key] = [] if changed.optional else self._files_behind(*key)
+            self._found[key] = [] if changed.optional or changed.kind is InputKind.NODE else self._files_behind(*key)
         return self._found[key]
 
     def _files_behind(self, file: str, kind: InputKind) -> list[str]:
         if kind is InputKind.OPTIONS:
-            return list(filter(self._changes.affects, [file] if file else stryker_configs(self._files.project)))
+            configs = [file] if file else stryker_configs(self._files.project)
+            return [each for config in configs for each in self._files_behind(config, InputKind.BYTES)]
         listing = self._files.listing
         then = [name for name in self._blobs if name.startswith(f"{file}/") or (file == "." and name[:3] != "../")]
         if kind in NAME_FILTERS:

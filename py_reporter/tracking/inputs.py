@@ -31,6 +31,7 @@ NAME_FILTERS: dict[InputKind, Callable[[Iterable[str]], Iterable[str]]] = {
     InputKind.SETTING_NAMES: acting_by_name,
 }
 _WHAT_CHANGED = {
+    InputKind.NODE: "Node's version",
     InputKind.NAMES: "the list of files in {}",
     InputKind.SCRIPT_NAMES: "the list of scripts",
     InputKind.MODULE_NAMES: "the list of modules",
@@ -155,8 +156,10 @@ class Files:
 class Comparison:
     """Inputs of an earlier time, held against the files as they are now."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, node_version: str | None = None) -> None:
         self._project = project
+        self._node_version = node_version
+        self._others: dict[str, Comparison] = {}
         self._checked: set[Input] = set()
         self._changed: set[Input] = set()
         self._of_sets: dict[InputSet, InputSet] = {}
@@ -175,12 +178,30 @@ class Comparison:
                 self._of_sets[inputs] = inputs & self._changed
             yield from self._of_sets[inputs]
 
+    def of_package(self, path: str) -> "Comparison":
+        if path and path not in self._others:
+            self._others[path] = (
+                Comparison(Project(self._project.root / path)) if self.files.is_within_reach(path) else self
+            )
+        return self._others.get(path, self)
+
     def name_of(self, changed: Input) -> str:
+        if changed.package:
+            name = self.of_package(changed.package).name_of(replace(changed, package=""))
+            return (
+                f"{name} of {changed.package}"
+                if changed.kind in NAME_FILTERS
+                else posixpath.normpath(f"{changed.package}/{name}")
+            )
         if changed.kind is InputKind.OPTIONS:
             return changed.file or Project(self._project.root).config_file or "Stryker's config"
         return _WHAT_CHANGED.get(changed.kind, "{}").format(changed.file)
 
     def _holds(self, old: Input) -> bool:
+        if old.kind is InputKind.NODE:
+            return self._node_version in (None, old.hash)
+        if old.package:
+            return self.of_package(old.package)._holds(replace(old, package=""))
         files, kind = self.files, old.kind
         if old.hash == UNKNOWN:
             return False

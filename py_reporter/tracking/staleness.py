@@ -1,7 +1,7 @@
 """Whether a result is still valid. `gate`, `run --stale`, `verify` and `survivors` all ask here."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -66,6 +66,7 @@ class Staleness:
         self._fingerprints: dict[str, dict[str, bytes]] = defaultdict(dict)
         for test in report.test_files:
             self._fingerprints[test.file][test.source_hash] = test.fingerprint
+        self.users: Collection[str] = ()  # The ways to the packages whose tests are to have had their turn too.
         self.comparison = Comparison(project)
         self._changed_inputs: dict[Basis, list[Input]] = {}
         self._changed_in_dry_runs: dict[tuple[DryRun, ...], set[Input]] = {}
@@ -146,6 +147,9 @@ class Staleness:
 
     def is_due(self, result: StoredResult) -> bool:
         """Whether `run --stale` tests it again. It leaves nothing of which it cannot tell."""
+        is_gap = bool(self.users) and result.status.meaning is Meaning.UNDETECTED
+        if is_gap and result.basis and not {run.file for run in result.basis.dry_runs}.issuperset(self.users):
+            return True
         return (result.basis is None and self.to_mutate.is_known) or bool(self.of_result(result))
 
     def measured_source(self, file: str) -> Source | None:

@@ -30,6 +30,7 @@ from py_reporter.project.runners import why_not_direct
 from py_reporter.report.paths import ProjectPaths
 from py_reporter.source.markup import MARKUP_SUFFIXES
 from py_reporter.source.text import decode_source
+from py_reporter.system import node
 from py_reporter.tracking.inputs import Comparison
 
 
@@ -88,7 +89,7 @@ class _Stages:
         self._crew.settle_runner({*self._context.selection.files}, has_fetched)
         suites = self._suites()
         self._bases = Bases(self._crew.files, self._crew.marks, self._shop.uses, suites)
-        reuse = Reuse(self._context.selection, Comparison(self._context.project), suites)
+        reuse = Reuse(self._context.selection, Comparison(self._context.project, node.version()), suites)
         reuse.spare(cases)
         self._advise(cases, suites)
         is_renewing = self._runs_all_tests or self._context.selection.renews_tests

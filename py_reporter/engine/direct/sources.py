@@ -1,5 +1,6 @@
 """The sources in the copy: with switches, as they were, or with one patch."""
 
+import os
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -101,8 +102,9 @@ class Sources:
 
     def _switch_type_checks_off(self) -> None:
         """A mutant can change a type that other files rely on, and the build would stop at that."""
-        for path in self._box.stamps if self._builds_unchecked else ():
-            if (file := self._box.in_project(path)) and file.endswith(TYPESCRIPT_SUFFIXES):
+        for path in list(self._box.stamps) if self._builds_unchecked else ():
+            if path.endswith(TYPESCRIPT_SUFFIXES):
+                file = os.path.relpath(self._box.top / path, self._box.root).replace(os.sep, "/")
                 self._box.write(file, without_type_checks(file, self._box.original(file) or b""))
 
     def _write(self, file: str, content: bytes) -> None:
@@ -129,5 +131,8 @@ class Sources:
                 node.end(process)
         traces = self._disk.settle(journal, is_patched, undoes=False)
         self._reached_in_build = {site for reach in traces.reach for site in reach.sites}
-        if process.returncode != 0:
+        if process.returncode != 0 and not is_patched and self._box.fetch_all():
+            self._disk.publish()
+            self._build()
+        elif process.returncode != 0:
             raise BuildError(f"`{command}` failed: {output_tail(output.read_bytes(), 5)}")

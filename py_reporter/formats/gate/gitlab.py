@@ -31,10 +31,10 @@ def render(verdict: Verdict) -> str:
         description = f"Not measured: {doubt.reason}. Cure: {doubt.cure}"
         fingerprint = short_hash(f"{path}\0{doubt.reason}".encode())
         issues.append(_Issue(description, doubt.kind, fingerprint, "blocker", _location(path, 1)))
-    # Two packages of one repository can have the same key.
-    package = "" if verdict.path_in_repository == "." else f"{verdict.path_in_repository}:"
     for gap in verdict.gaps:
         mutant = gap.mutant
+        folder = verdict.path(mutant.package or "")
+        package = "" if folder == "." else f"{folder}:"  # Two packages of one repository can have the same key.
         location = _location(verdict.path(mutant.file), mutant.git_lines.first)
         severity = "major" if gap.fails else "info"
         issues.append(_Issue(gap.sentence, mutant.mutator_name, f"{package}{mutant.id}", severity, location))

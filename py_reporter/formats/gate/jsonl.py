@@ -26,6 +26,7 @@ def _reference(kind: str, mutant: MutantLine, **fields: Any) -> dict[str, Any]:
         "replacement": mutant.replacement,
         "location": mutant.location,
         "twin": mutant.twin,
+        "package": mutant.package,
         **fields,
     }
     return {name: value for name, value in line.items() if value is not None}
@@ -76,6 +77,10 @@ def render(verdict: Verdict) -> str:
         *(_reference("drifted", gap.mutant, wasKilledBy=gap.was_killed_by) for gap in verdict.drifted),
         *(_extended(entry, new=True) for entry in verdict.newly_accepted),
         *(_extended(entry, unused=True) for entry in verdict.unused_accepted),
+        *(
+            {"kind": "packageVerdict", "path": path, "verdict": part.label, "reason": part.reason}
+            for path, part in verdict.packages.items()
+        ),
         _extended(report.summary, **_summary(verdict)),
     ]
     return inert_json(encode(lines))

@@ -43,6 +43,12 @@ def _with_patch(verdict: Verdict, gap: Gap) -> str:
 
 
 def _lists(verdict: Verdict, patches: bool) -> Iterator[tuple[str, list[str]]]:
+    if verdict.packages:
+        packages = sorted(verdict.packages.items(), key=lambda each: -each[1].exit_code)
+        yield (
+            "Packages",
+            [f"- {_MARKS[part.exit_code]} {code(verdict.path(path))}: {part.reason}\n" for path, part in packages],
+        )
     if verdict.doubts:
         rows = [f"- {code(verdict.path(d.file))} {code(d.reason)}, cured by {code(d.cure)}\n" for d in verdict.doubts]
         yield "Not measured", rows

@@ -57,4 +57,5 @@ def render(verdict: Verdict, limit: int | None = None) -> str:
             words = (entry.place, entry.key, entry.change, entry.remark and f"({entry.remark})")
             rows.append(inert(f"  {' '.join(filter(None, words))}"))
         rows.append("")
+    rows += [inert(f"{verdict.path(path)}: {part.label}: {part.reason}") for path, part in verdict.packages.items()]
     return "\n".join([*rows, *doubt_rows(verdict), last_row(verdict)]) + "\n"
