@@ -1,6 +1,6 @@
 // Notes what a run depends on beside its modules: the functions that it enters, and the files that it looks at.
 const { packageOf } = require('./packages.cjs');
-const { note, run } = require('./run.cjs');
+const { note } = require('./run.cjs');
 
 const IS_NODES_LOADER = /^node:internal\/modules\//;
 const RUNNERS_LOADERS = new Set(

@@ -14,6 +14,7 @@ const { startAfresh } = require('./disk.cjs');
 const { countOthers, endIdleTests, hasWorkLeft } = require('./idle.cjs');
 const { entered, enteredCount, watchAfresh } = require('./inputs.cjs');
 const { hasLooped } = require('./loops.cjs');
+const { observations, observeAfresh } = require('./observe.cjs');
 const { endStarted, keepStarted } = require('./processes.cjs');
 const { NO_MUTANT, OUTSIDE_TESTS, update } = require('./run.cjs');
 const { forgetReach, switchOff, switchOn } = require('./switch.cjs');
@@ -25,6 +26,7 @@ let draws = 0; // Of random numbers.
 let runs = 0;
 let current = null;
 let usualResources;
+const environments = [process.env];
 
 /** What the runner reports of one run, and what it asks about each test. */
 class Watch {
@@ -98,6 +100,7 @@ async function watched(request, work) {
   });
   startAfresh();
   watchAfresh();
+  observeAfresh(request.watch, environments);
   switchOn(request.mutant, request.limits, request.record ? (site) => watch.reached(site) : null);
   const stopLooking = request.limits && endIdleTests(request.limits, usualResources);
   try {
@@ -118,6 +121,7 @@ async function watched(request, work) {
 
 /** Prepare a set of globals, before anything takes them for the state to come back to. */
 exports.prepareGlobals = (globals) => {
+  environments.push(globals.process.env); // Jest gives the tests a copy.
   const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
   globals.console = Object.assign(new Console(nowhere), { Console });
   // A test that draws random numbers has to prove itself more often.
@@ -152,6 +156,7 @@ exports.serve = (adapter) => {
         ...result,
         loaded: adapter.loaded(),
         entered: entered(),
+        watched: result.failures.length === 0 ? observations() : {},
         mustRunAgain: adapter.mustRunAgain?.() ?? false,
         spent: adapter.isSpent(),
         hasWorkLeft: hasWorkLeft(usualResources),

@@ -1,6 +1,7 @@
 // What instrumented code calls: above all, the switch that turns one mutant on.
 const { enter } = require('./inputs.cjs');
 const { countAfresh, lateWatcher, tick } = require('./loops.cjs');
+const { observer, sawStatement } = require('./observe.cjs');
 const { NO_MUTANT, note, run } = require('./run.cjs');
 
 let active = run.mutant;
@@ -10,6 +11,7 @@ let onReach = (site) => note('reach', { site, test: run.test });
 let firstHit = null;
 
 function isOn(site) {
+  sawStatement(site);
   if (site === active) {
     firstHit ??= run.test;
     tick();
@@ -27,6 +29,7 @@ exports.expose = (globals) => {
     Object.defineProperties(globals, {
       __mutant: { value: isOn },
       __enter: { value: enter },
+      __observer: { value: observer },
       __tick: { value: tick },
       __lateWatcher: { value: lateWatcher },
       __mutantRequire: { value: require },

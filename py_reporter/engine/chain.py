@@ -3,18 +3,27 @@
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from py_reporter.engine.log import Log
 from py_reporter.engine.selection import Selection
 from py_reporter.inputs import Basis
-from py_reporter.model import Mutant, MutantResult, TestedFile, Undecided
+from py_reporter.model import Mutant, MutantId, MutantResult, TestedFile, Undecided
 from py_reporter.project.project import Project
+from py_reporter.report.observations import Observation
 from py_reporter.system.text import counted, one_line
+
+
+class Observed(NamedTuple):
+    """What some test files did with a survivor."""
+
+    mutant: MutantId
+    observations: list[Observation]
+
 
 # A test file is announced before any result names one of its tests. A later finding replaces an earlier one.
 # A `Basis` by itself holds the latest dry run of each test file.
-Finding = MutantResult | Undecided | TestedFile | Basis
+Finding = MutantResult | Undecided | TestedFile | Basis | Observed
 
 
 @dataclass(frozen=True)

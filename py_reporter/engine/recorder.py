@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from py_reporter.engine.chain import Finding
+from py_reporter.engine.chain import Finding, Observed
 from py_reporter.engine.selection import Selection
 from py_reporter.inputs import Basis, InputKind
 from py_reporter.model import Meaning, MutantId, MutantResult, Status, TestedFile, Undecided
@@ -19,6 +19,7 @@ from py_reporter.project.config import partial_path
 from py_reporter.project.project import Project
 from py_reporter.report.builder import LineBuilder, LineContext, report_argument
 from py_reporter.report.lines import MutantLine, Run, Scope, encode
+from py_reporter.report.observations import Effect, Observation, Observations
 from py_reporter.report.partial import PartialFile, planned_scope, writing_partial
 from py_reporter.report.report import Report
 from py_reporter.report.results import StoredResult
@@ -76,6 +77,8 @@ class Recorder:
         self.results: dict[MutantId, MutantResult] = {}
         self.undecided: dict[MutantId, Undecided] = {}
         self.report: Report | None = None
+        self._observed: dict[MutantId, list[Observation]] = defaultdict(list)
+        self._cache = Observations(destination.report)
         self._dry_runs: Basis | None = None
 
     @contextmanager
@@ -95,6 +98,8 @@ class Recorder:
     def record(self, finding: Finding) -> None:
         if isinstance(finding, TestedFile):
             self._record_tests(finding)
+        elif isinstance(finding, Observed):
+            self._observed[finding.mutant] += finding.observations
         elif isinstance(finding, Basis):
             self._dry_runs = finding
         elif isinstance(finding, Undecided):
@@ -150,6 +155,21 @@ class Recorder:
                 if earlier := self._selection.earlier_result(mutant.id):
                     yield self._builder(file).moved(earlier, mutant)
 
+    def observations_of(self, mutant: MutantId) -> list[Observation]:
+        """Of a survivor, with those of the test files that did not have to run again."""
+        result = self.results.get(mutant)
+        if result is None or result.status is not Status.SURVIVED or result.basis is None:
+            return []
+        earlier = self._selection.earlier_result(mutant) if mutant in self._selection.renewing else None
+        kept = self._cache.of(earlier.id, earlier.basis) if earlier else []
+        known = {each.test_file: each for each in (*kept, *self._observed[mutant])}
+        files = [each.file for each in result.basis.reaching]
+        return [known.get(file) or Observation(effect=Effect.UNKNOWN, test_file=file) for file in files]
+
+    def _keep_observations(self) -> None:
+        seen = {m: (r.basis, found) for m, r in self.results.items() if r.basis and (found := self.observations_of(m))}
+        self._cache.keep(seen, None if self._selection.is_whole else self.results.keys())
+
     @property
     def is_complete(self) -> bool:
         return len(self.results) == len(self._selection.mutants)
@@ -185,6 +205,8 @@ class Recorder:
             self.report = own if self.is_complete or earlier is None else _with_the_rest_stale(earlier, update, own.run)
             set_aside(destination.report)
             save(destination.report, [encode(self.report.lines())])
+        if self.report and not self._selection.tests:
+            self._keep_observations()
         if self._partial and own.summary and self.is_complete:
             self._partial.write([own.summary])
 

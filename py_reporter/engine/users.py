@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from py_reporter.engine.chain import EngineContext, Finding
+from py_reporter.engine.chain import EngineContext, Finding, Observed
 from py_reporter.engine.direct.engine import DirectEngine
 from py_reporter.engine.selection import Selection
 from py_reporter.inputs import Basis, DryRun, InputSet, Reaching
@@ -73,6 +73,9 @@ class _User:
             for finding in findings:
                 if isinstance(finding, TestedFile):
                     yield TestedFile(self._file(finding.file), None, tuple(self._tests(finding.tests)))
+                elif isinstance(finding, Observed):
+                    seen = [replace(each, test_file=self._file(each.test_file)) for each in finding.observations]
+                    yield Observed(theirs[finding.mutant], seen)
                 elif isinstance(finding, MutantResult):  # A later one may take an earlier one back.
                     results[theirs[finding.mutant.id]] = finding
                 elif isinstance(finding, Undecided):

@@ -23,7 +23,7 @@ def judged(workspace, monkeypatch, sources):
     project = load_project(Project(workspace.root))
     files, left_out = [], 0
     for name, selected in discover(project, files_to_mutate(project)).items():
-        text, unplaced = instrumented(selected.file, dict(enumerate(selected.mutants)), len(selected.mutants))
+        text, unplaced, _ = instrumented(selected.file, dict(enumerate(selected.mutants)), len(selected.mutants))
         edits = {
             site: selected.file.edit(mutant) for site, mutant in enumerate(selected.mutants) if site not in unplaced
         }

@@ -16,6 +16,7 @@ from py_reporter.engine.direct.crew import Crew
 from py_reporter.engine.direct.dry_run import Suite
 from py_reporter.engine.direct.likely import LikelyTests
 from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Failure
+from py_reporter.engine.direct.observing import observations
 from py_reporter.engine.direct.patches import PatchStage
 from py_reporter.engine.direct.plan import MUTANTS_FOR_ONE_WORKER, Case, Plan
 from py_reporter.engine.direct.pool import Pool
@@ -95,7 +96,8 @@ class _Stages:
         is_renewing = self._runs_all_tests or self._context.selection.renews_tests
         plan = Plan(cases, suites, self._config, [s for s in suites if is_renewing and s not in reuse.dry_runs])
         held = []
-        pool = Pool(self._shop, self._sources, plan, self._workers_to_use(plan))
+        workers = self._workers_to_use(plan)
+        pool = Pool(self._shop, self._sources, plan, workers)
         with closing(pool.news(self._context.heartbeat)) as news:
             for item in news:
                 if isinstance(item, Suite):
@@ -106,6 +108,9 @@ class _Stages:
                     held.append(item)
                 else:
                     yield self._result(item, plan)
+        with self._context.log.timed("the observing"):
+            survivors = [case for case in cases if case.tried and not case.detections]
+            yield from observations(survivors, workers, self._config, self._context.heartbeat)
         broken: dict[Suite, Failure] = {}
         yield from self._without_switches(held, plan, broken)
         if not self._context.selection.tests:

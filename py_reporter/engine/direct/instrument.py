@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from py_reporter.engine.direct.loops import loop_wraps
+from py_reporter.engine.direct.watches import LOCAL_FUNCTIONS, Watches
 from py_reporter.engine.direct.wraps import Layer, Wrap, first_in_body, with_wraps
 from py_reporter.model import Mutant
 from py_reporter.source.edits import Edit, MutatedFile
@@ -62,6 +63,7 @@ class Instrumented(NamedTuple):
 
     text: str
     unplaced: list[int]
+    watches: dict[int, int]  # By site, the watch of a mutant that is an expression.
 
 
 def instrumented(
@@ -69,14 +71,18 @@ def instrumented(
 ) -> Instrumented:
     """`mutants` are by their site: the number that switches them on. `load_site` is reached once the file loads."""
     placer = _Placer(file)
-    wraps, unplaced = [*marks, *placer.loop_counters()], []
+    wraps, unplaced = [*marks, *placer.loop_counters(), *placer.around_calls()], []
     for site, mutant in mutants.items():
         if wrap := placer.switch_for(site, mutant):
             wraps.append(wrap)
         else:
             unplaced.append(site)
     return Instrumented(
-        with_wraps(file.source.text, [*wraps, *sorted(placer.separators), *placer.ending(load_site)]), unplaced
+        with_wraps(
+            file.source.text, [*wraps, *placer.watches.wraps, *sorted(placer.separators), *placer.ending(load_site)]
+        ),
+        unplaced,
+        placer.watched,
     )
 
 
@@ -89,17 +95,29 @@ class _Placer:
         self._syntax = Syntax.of_file(file.source.file, self._text)
         self.separators: set[Wrap] = set()  # They keep a switch apart from the statements beside it.
         self._is_markup = file.source.file.endswith(MARKUP_SUFFIXES)
+        self.watches = Watches(self._syntax)
+        self.watched: dict[int, int] = {}
         self._is_on = "globalThis.__mutant" if self._is_markup else "__isMutant"
 
     def ending(self, load_site: int) -> list[Wrap]:
         if not self._is_markup:
-            return [Wrap(len(self._text), len(self._text), f"{_LOCAL_FUNCTIONS}\n{self._is_on}({load_site});\n")]
+            return [
+                Wrap(
+                    len(self._text),
+                    len(self._text),
+                    f"{_LOCAL_FUNCTIONS}{LOCAL_FUNCTIONS}\n{self._is_on}({load_site});\n",
+                )
+            ]
         ends = [end for start, end in script_spans(self._text) if self._text[start:end].strip()]
         return [Wrap(end, end, f"\n;{self._is_on}({load_site});\n") for end in ends[:1]]
 
     def loop_counters(self) -> Iterator[Wrap]:
         names = ("globalThis.__tick", "globalThis.__lateWatcher") if self._is_markup else ("__countLoop", "__ifLate")
         return loop_wraps(self._file.source.file, self._syntax, *names)
+
+    def around_calls(self) -> Iterable[Wrap]:
+        """A component's compiler may not know what to make of them."""
+        return () if self._is_markup else self.watches.around_calls()
 
     def switch_for(self, site: int, mutant: Mutant) -> Wrap | None:
         """None where no switch is known to leave the rest of the code as it is."""
@@ -118,13 +136,17 @@ class _Placer:
             code = code.parent  # Without its semicolon, a statement spans no more than its expression.
         if code.type.endswith("_statement"):
             return self._statement(is_on, edit, code)
-        return self._expression(is_on, edit, code)
+        wrap = self._expression(is_on, edit, code)
+        switched = wrap and self._syntax.node_at(wrap.start, wrap.end)
+        if switched and not self._is_markup and switched.type != "arrow_function":
+            self.watched[site] = self.watches.of_expression(site, switched)
+        return wrap
 
     def _block(self, is_on: str, edit: Edit, block: Node | None) -> Wrap:
         if block is None or block.parent is None or block.parent.type not in FUNCTIONS:
             return Wrap(edit.start + 1, edit.end - 1, f"if(!{is_on}){{", "}")
         # An early return leaves the body's declarations, and a call of `super`, at its top level.
-        return first_in_body(block, f"if({is_on})return")
+        return first_in_body(block, f"if({is_on})return {self.watches.early_endings.get(block.start_byte, '')}")
 
     def _case(self, is_on: str, edit: Edit, case: Node) -> Wrap | None:
         colon = next(child for child in case.children if child.type == ":")

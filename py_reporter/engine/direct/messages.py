@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 
 NO_MUTANT = -1
 PATCHED = -2  # The mutant is in the file itself, with no switch.
@@ -59,6 +59,7 @@ class Request(Message):
     only: list[int] | None = None
     left_out: list[Failure] = []  # These tests run, but their failures do not count.
     limits: Limits | None = None
+    watch: list[int] = []  # The expressions and statements to observe.
 
 
 class SeenTest(Message):
@@ -75,6 +76,31 @@ class Reach(Message):
 
     test: int
     sites: list[int]
+
+
+class NotedValue(Message):
+    """One evaluation of a watched expression. Its value and operands are taken apart by `describe.cjs`."""
+
+    test: int
+    value: dict[str, str]
+    operands: dict[str, str]
+
+
+class NotedCall(Message):
+    """The end of the outermost call, in its file, during which a watched expression ran."""
+
+    test: int
+    function: str
+    outcome: dict[str, str]  # The result or the error, the arguments and `this`.
+    hits: int  # How often the expression had run by then.
+
+
+class Watched(Message):
+    """All that one run noted of one watched expression or statement."""
+
+    values: list[NotedValue]
+    calls: list[NotedCall]
+    is_cut: bool
 
 
 class Ending(Enum):
@@ -141,6 +167,7 @@ class TestRun(Message):
     reach: list[Reach] = []  # In the order in which it happened.
     loaded: list[str] = []
     entered: list[int] = []  # The marks of functions, in the order in which they first ran.
+    watched: dict[int, Raw] = {}  # Few of them are ever looked at.
     first_hit: int | None = None  # The test in which the mutant first ran.
     ticks: int = 0
     looped: bool = False

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Raw
+
 from py_reporter.engine.direct.dry_run import Suite
 from py_reporter.engine.direct.messages import OUTSIDE_TESTS, TestFile, TestRun, Used
 from py_reporter.engine.direct.trial import Detection
@@ -33,6 +35,8 @@ class Case:
     used: Used = field(default_factory=Used)  # By the runs that passed with it, beyond their dry runs.
     was_detected: bool = False  # Then its likeliest test file is expected to be the only one that it needs.
     has_switch: bool = True
+    watch: int = 0  # The number under which it is observed.
+    noted: dict[Suite, Raw] = field(default_factory=dict)  # In the runs that passed with it.
     runs_in_set_up: bool = False  # It runs in the build or in the runner itself, before any switch is turned.
     hides_when_warm: bool = False
     tried: set[Suite] = field(default_factory=set)

@@ -9,6 +9,9 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Raw
+from msgspec.structs import replace
+
 from py_reporter.engine.direct.dry_run import Suite, dry_run
 from py_reporter.engine.direct.messages import Request, TestRun
 from py_reporter.engine.direct.plan import Case, DryRunJob, Job, Plan, TrialJob
@@ -39,10 +42,15 @@ class SwitchedRuns:
     worker: Worker
     suite: Suite
     site: int
+    watch: int
+    noted: Raw | None = None  # In the last run with the mutant on.
     needed: set[str] = field(default_factory=set)
 
     def run(self, request: Request, isolation: Isolation, seconds: float | None = None) -> TestRun:
+        if request.mutant == self.site:
+            request = replace(request, watch=[self.watch])
         result = self.worker.run(self.suite.test_file, request, isolation, seconds)
+        self.noted = result.watched.get(self.watch, self.noted)
         self.needed |= result.traces.needed
         return result
 
@@ -138,7 +146,7 @@ class Pool:
             self._announce(settled)
 
     def _trial(self, worker: Worker, job: TrialJob, version: int) -> None:
-        runs, mutant = SwitchedRuns(worker, job.suite, job.case.site), job.case.mutant
+        runs, mutant = SwitchedRuns(worker, job.suite, job.case.site, job.case.watch), job.case.mutant
         trial = Trial(runs, job.suite, self._shop.project.config, self._shop.log.say)
         started = time.monotonic()
         try:
@@ -151,6 +159,8 @@ class Pool:
         outcome = detection.status.verdict if detection else "passed"
         self._shop.log.note(f"{mutant.id} with {job.suite.file}, {time.monotonic() - started:.3f} s: {outcome}")
         with self._changed:
+            if runs.noted and not detection:
+                job.case.noted[job.suite] = runs.noted.copy()
             job.case.used |= trial.used
             job.case.hides_when_warm |= trial.needed_new_process
             if self._copy_was_short(runs.needed, version):

@@ -47,11 +47,14 @@ class Sources:
         marks = self._marks_by_file(files)
         cases = []
         for load_site, (file, sites) in enumerate(by_file.items(), len(mutants)):
-            text, unplaced = instrumented(
+            text, unplaced, watches = instrumented(
                 self._context.selection.files[file].file, sites, load_site, marks.pop(file, ())
             )
             self._write(file, without_type_checks(file, text.encode()))
-            cases += [Case(mutant, site, load_site, has_switch=site not in unplaced) for site, mutant in sites.items()]
+            cases += [
+                Case(mutant, site, load_site, has_switch=site not in unplaced, watch=watches.get(site, site))
+                for site, mutant in sites.items()
+            ]
         self._only_marked = [file for file, wraps in marks.items() if wraps]
         for file in self._only_marked:
             self._box.write(file, without_type_checks(file, with_wraps(files.text(file) or "", marks[file]).encode()))

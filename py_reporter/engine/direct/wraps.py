@@ -16,7 +16,10 @@ class Layer(IntEnum):
     BODY = 0
     STATEMENT = 1
     STATEMENT_START = 2
-    EXPRESSION = 3
+    OPERAND = 3
+    VALUE = 4
+    EXPRESSION = 5
+    LAST = 6
 
 
 class Wrap(NamedTuple):

@@ -8,6 +8,7 @@ const STATEMENT_FIELDS = new Set(['body', 'consequent', 'alternate']);
 const calls = (node, name) => node?.type === 'CallExpression' && node.callee.name === name;
 const siteOf = (node) => (calls(node, '__isMutant') ? node.arguments[0].value : undefined);
 const watchesLoop = (node) => node?.type === 'OptionalCallExpression' && calls(node.callee.object, '__ifLate');
+const isObserving = (node) => node?.declarations?.[0].id.name === '__began' || calls(node?.expression, '__end');
 const isStatement = (node) => /(Statement|Declaration)$/.test(node?.type ?? '');
 
 /** The tree as text, with every switch resolved and blocks that only group statements opened. */
@@ -18,8 +19,8 @@ function shape(program, active) {
       return returnsEarly ? [] : node.flatMap(statements);
     }
     if (!node || node.type === 'EmptyStatement' || calls(node.expression, '__countLoop') || calls(node.expression, '__isMutant')) return [];
-    if (watchesLoop(node.expression)) return [];
-    if (node.type === 'FunctionDeclaration' && /^__(isMutant|countLoop|ifLate)$/.test(node.id?.name)) return [];
+    if (watchesLoop(node.expression) || isObserving(node)) return [];
+    if (node.type === 'FunctionDeclaration' && /^__(isMutant|countLoop|ifLate|value|operand|begin|end)$/.test(node.id?.name)) return [];
     if (node.type === 'BlockStatement') return statements(node.body);
     const [on, off] = node.type === 'IfStatement' ? [siteOf(node.test), siteOf(node.test.argument)] : [];
     if (on !== undefined) return statements(on === active ? node.consequent : node.alternate);
@@ -28,6 +29,8 @@ function shape(program, active) {
   }
 
   function resolved(node) {
+    if (calls(node, '__value')) return resolved(node.arguments[1]);
+    if (calls(node, '__operand') || calls(node, '__end')) return resolved(node.arguments[2]);
     if (node.type === 'ConditionalExpression' && siteOf(node.test) !== undefined) {
       return resolved(siteOf(node.test) === active ? node.consequent : node.alternate);
     }

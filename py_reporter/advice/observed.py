@@ -1,0 +1,142 @@
+"""Hints from what the tests were seen to do with a survivor."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from py_reporter.advice.conditions import OPPOSITES, other_operand_state
+from py_reporter.advice.site import Site, bare
+from py_reporter.report.observations import Difference, Effect, Observation
+from py_reporter.source.syntax import descendants
+from py_reporter.system.text import one_line
+
+_VALUE_WIDTH = 14
+_PATH_WIDTH = 24
+_TEST_WIDTH = 24
+_EXAMPLES = 3
+_BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_AROUND_AN_ARGUMENT = ("pair", "object", "array", "template_substitution", "template_string", "ternary_expression")
+_LOGGERS = re.compile(r"(?:console|(?:this\.)?_?log(?:ger)?)\.\w+")
+
+
+class Advice(NamedTuple):
+    """A hint, with the observation behind it."""
+
+    hint: str | None
+    observation: Observation
+    is_assertion: bool = False  # A test has the input already, and only lacks an assertion.
+
+
+def advice_from(observations: Sequence[Observation], site: Site, from_syntax: str | None) -> Advice | None:
+    """None where nothing certain was seen."""
+    by_effect = {effect: [each for each in observations if each.effect is effect] for effect in Effect}
+    for seen in by_effect[Effect.VISIBLE]:
+        if public := [each for each in seen.outcomes if not _is_private(each.path, site)]:
+            return Advice(f"{_change(_most_telling(public))}{_in_test(seen)}; assert it", seen, is_assertion=True)
+    differing = [*by_effect[Effect.VISIBLE], *by_effect[Effect.UNSEEN], *by_effect[Effect.HIDDEN]]
+    for seen in differing:
+        if callee := _mock_that_gets_it(site, seen):
+            return Advice(f"{callee} is a mock{_in_test(seen)}; assert its call", seen, is_assertion=True)
+    if differing:
+        return Advice(_without_visible_effect(differing[0], site, from_syntax), differing[0])
+    if observations and len(by_effect[Effect.SAME]) == len(observations):
+        return Advice(_for_new_input(observations, site, from_syntax), observations[0])
+    return None
+
+
+def _is_private(path: str, site: Site) -> bool:
+    names = re.findall(r"\.([^.\[]+)", path)
+    declared = re.findall(r"\b(?:private|protected)\s+(?:readonly\s+)?(\w+)", site.syntax.text)
+    return any(name.startswith("_") for name in names) or (path.startswith("this.") and names[0] in declared)
+
+
+def _most_telling(differences: Sequence[Difference]) -> Difference:
+    """What is returned or thrown comes before state, and a simple value before one with parts."""
+    ending = {each.path.partition(".")[0].partition("[")[0] for each in differences}
+    if ending >= {"result", "error"}:
+        threw = any(each.path == "error" and each.original != "undefined" for each in differences)
+        return Difference("it", *("throws", "returns")[:: 1 if threw else -1])
+    return min(differences, key=lambda each: (not each.path.startswith(("result", "error")), "…" in each.original))
+
+
+def _around_difference(one: str, other: str) -> tuple[str, str]:
+    if max(len(one), len(other)) <= _VALUE_WIDTH:
+        return one, other
+    start = max(0, min(len(os.path.commonprefix([one, other])) - 4, max(len(one), len(other)) - _VALUE_WIDTH))
+    cut = [one_line(f"…{text[start:]}" if start > 1 else text, _VALUE_WIDTH) for text in (one, other)]
+    return cut[0], cut[1]
+
+
+def _change(difference: Difference) -> str:
+    path = difference.path.removeprefix("this.")
+    path = path if len(path) <= _PATH_WIDTH else f"…{path[-_PATH_WIDTH:]}"
+    return f"{path} {'→'.join(_around_difference(difference.original, difference.mutated))}"
+
+
+def _in_test(seen: Observation) -> str:
+    name = " ".join(seen.test.split())
+    return f' in "{name if len(name) <= _TEST_WIDTH else "…" + name[-_TEST_WIDTH:]}"' if name else ""
+
+
+def _mock_that_gets_it(site: Site, seen: Observation) -> str | None:
+    """The mock whose argument the mutant is, or whose call it removes."""
+    if site.node.type.endswith(("_statement", "_block")) or site.replacement.strip() in ("", ";"):
+        calls = [node for node in descendants(site.node) if node.type == "call_expression"]
+    else:
+        holder = next((each for each in site.holders() if each.type not in _AROUND_AN_ARGUMENT), None)
+        calls = [holder.parent] if holder and holder.type == "arguments" and holder.parent else []
+    callees = (re.sub(r"[\s?!]", "", site.syntax.field(call, "function")) for call in calls)
+    return next((callee.removeprefix("this.") for callee in callees if callee in seen.mocks), None)
+
+
+def _without_visible_effect(seen: Observation, site: Site, from_syntax: str | None) -> str | None:
+    if seen.effect is Effect.VISIBLE:
+        return f"only private {_change(seen.outcomes[0])}{_in_test(seen)}; call what reads it"
+    holder = next((each for each in site.holders() if each.type not in _AROUND_AN_ARGUMENT), None)
+    callee = site.part("function", holder.parent) if holder and holder.type == "arguments" else ""
+    if seen.effect is Effect.UNSEEN or _LOGGERS.fullmatch(callee):
+        # A hint from syntax that asks for an input would ask for the one that this test has.
+        wanted = from_syntax[from_syntax.index("assert") :] if from_syntax and "assert" in from_syntax else ""
+        return f"{'differed' if seen.value else 'ran'}{_in_test(seen)}; {wanted or 'assert what that leads to'}"
+    where = f" at {text}" if (text := _operands_text(site, seen.operands) or _arguments_text(seen)) else ""
+    return f"{'differed' if seen.value else 'ran'}{where}, same result"
+
+
+def _arguments_text(seen: Observation) -> str:
+    return one_line(", ".join(f"{name}={value}" for name, value in seen.arguments.items()), 2 * _VALUE_WIDTH)
+
+
+def _varying_sides(site: Site) -> list[tuple[int, str]]:
+    """The operands that are no literals, each with its place."""
+    node = site.node if site.child("left") else site.node.parent
+    sides = [side for field in ("left", "right") if node and (side := site.child(field, node))]
+    is_literal = ("number", "string", "null", "undefined", "true", "false")
+    return [(at, site.quote(side)) for at, side in enumerate(sides) if bare(side).type not in is_literal]
+
+
+def _operands_text(site: Site, operands: Sequence[tuple[str, str]]) -> str:
+    sides = _varying_sides(site) if operands else []
+    return ", ".join(f"{one_line(name, _PATH_WIDTH)}={one_line(operands[0][at], _VALUE_WIDTH)}" for at, name in sides[:1])
+
+
+def _listed(values: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(values))
+    return ", ".join(one_line(each, _VALUE_WIDTH) for each in distinct[:_EXAMPLES]) + "…" * (len(distinct) > _EXAMPLES)
+
+
+def _for_new_input(observations: Sequence[Observation], site: Site, from_syntax: str | None) -> str | None:
+    operands = [pair for seen in observations for pair in seen.operands]
+    sides = _varying_sides(site) if operands else []
+    operator = site.operator()
+    if sides and _BOUNDARIES.get(operator) == site.new_operator:
+        constant = [at for at in (1, 0) if len({pair[at] for pair in operands}) == 1 and (len(sides) > 1 or at != sides[0][0])]
+        # Where the two were equal already, it is the rest of the condition that hides the mutant.
+        if constant and all(left != right for left, right in operands):
+            at, name = next(side for side in sides if side[0] != constant[0])
+            limit = one_line(operands[0][constant[0]], _VALUE_WIDTH)
+            return f"{name} was {_listed([pair[at] for pair in operands])}; try {limit}{other_operand_state(site)}"
+    if sides and operator not in OPPOSITES and site.child("left"):
+        at, name = sides[-1]
+        return "; ".join(filter(None, (f"{name} was {_listed([pair[at] for pair in operands])}", from_syntax)))
+    return f"never differed; {from_syntax or 'try other input'}"

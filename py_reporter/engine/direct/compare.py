@@ -1,0 +1,119 @@
+"""From what was noted with a mutant and without it to an observation. Nothing here starts a process."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from py_reporter.engine.direct.dry_run import Suite
+from py_reporter.engine.direct.messages import NotedCall, Watched
+from py_reporter.report.observations import Difference, Effect, Observation
+
+T = TypeVar("T")
+_UNSEEN, _MOCK, _ABSENT = "?", "[mock]", "undefined"
+_EXAMPLES = 4
+_ARGUMENT_CHARACTERS = 80
+
+Parts = Mapping[str, str]  # The simple values in a value, by their paths.
+
+
+def _shown(text: str) -> str:
+    return text.partition("\0")[0]
+
+
+def _differences(plain: Parts, again: Parts, mutated: Parts) -> Iterator[Difference]:
+    """A part that differs between two runs without the mutant, such as a time, says nothing."""
+    unseen = tuple(path for parts in (plain, mutated) for path, text in parts.items() if text == _UNSEEN)
+    for path in {**plain, **mutated}:
+        one, other = plain.get(path), mutated.get(path)
+        is_cut_off = None in (one, other) and any(path != each and path.startswith(each) for each in unseen)
+        is_unseen = _UNSEEN in (one, other) and {one, other} & {"{…}", "[…]"}
+        if one != other and one == again.get(path) and not is_cut_off and not is_unseen:
+            yield Difference(path, _shown(one or _ABSENT), _shown(other or _ABSENT))
+
+
+def brief(parts: Parts, path: str) -> str:
+    """A value on one line, as far as there is room."""
+    text = parts.get(path, _ABSENT)
+    if text not in ("{…}", "[…]"):
+        return _shown(text)
+    steps = (found[1] for each in parts if (found := re.fullmatch(rf"{re.escape(path)}(\.[^.\[]+|\[\d+\])", each)))
+    items = [
+        brief(parts, path + step) if step[0] == "[" else f"{step[1:]}: {brief(parts, path + step)}"
+        for step in list(steps)[: _EXAMPLES * 2]
+        if (step, text) != (".length", "[…]")
+    ]
+    inside = ", ".join(items)
+    return text[0] + (inside if len(inside) < _ARGUMENT_CHARACTERS else inside[:_ARGUMENT_CHARACTERS] + "…") + text[-1]
+
+
+def _some(items: Iterable[T]) -> list[T]:
+    return list(dict.fromkeys(items))[: _EXAMPLES + 1]
+
+
+def _operands(parts: Parts) -> list[tuple[str, str]]:
+    return [(brief(parts, "left"), brief(parts, "right"))] if "right" in parts else []
+
+
+def observed(suite: Suite, plain: Watched, again: Watched, mutated: Watched) -> Observation:
+    """`plain` and `again` are two runs without the mutant."""
+    found = Observation(effect=Effect.UNKNOWN, test_file=suite.file, hits=len(plain.values))
+    if not plain.values or not mutated.values:
+        return found
+    _name_test(found, suite, plain.values[0].test)
+    first = 0  # A statement has no value, so whenever it runs it may differ.
+    if plain.values[0].value:
+        triples = enumerate(zip(plain.values, again.values, mutated.values, strict=False))
+        differing = ((at, list(_differences(*(each.value for each in three)))) for at, three in triples)
+        first, differences = next((pair for pair in differing if pair[1]), (-1, []))
+        if not differences:
+            return _without_difference(found, plain, mutated)
+        values = (brief(each.values[first].value, "") for each in (plain, mutated))
+        found.value = Difference("", *values)
+        found.operands = _operands(plain.values[first].operands)
+        _name_test(found, suite, plain.values[first].test)
+    calls = [three for three in zip(plain.calls, again.calls, mutated.calls, strict=False) if three[0].hits > first]
+    is_complete = not (plain.is_cut or mutated.is_cut) and len(plain.calls) == len(mutated.calls)
+    return _with_calls(found, suite, calls, is_complete)
+
+
+def _without_difference(found: Observation, plain: Watched, mutated: Watched) -> Observation:
+    values = [[each.value for each in run.values] for run in (plain, mutated)]
+    is_seen = all(_UNSEEN not in value.values() for value in values[0])
+    if values[0] == values[1] and is_seen and not (plain.is_cut or mutated.is_cut):
+        found.effect = Effect.SAME
+        found.values = _some(brief(value, "") for value in values[0][:100])
+        found.operands = _some(pair for each in plain.values[:100] for pair in _operands(each.operands))
+        if plain.calls:
+            _name_call(found, plain.calls[0])
+    return found
+
+
+def _with_calls(
+    found: Observation, suite: Suite, calls: Sequence[Sequence[NotedCall]], is_complete: bool
+) -> Observation:
+    for plain, again, mutated in calls:
+        if (plain.function, plain.test) != (mutated.function, mutated.test):
+            return found  # The two runs have gone different ways.
+        if differences := list(_differences(plain.outcome, again.outcome, mutated.outcome)):
+            found.effect, found.outcomes = Effect.VISIBLE, differences[: _EXAMPLES * 3]
+            _name_test(found, suite, plain.test)
+            _name_call(found, plain)
+            return found
+    if calls:
+        _name_call(found, calls[0][0])
+    results = [
+        [text for path, text in plain.outcome.items() if path.startswith(("result", "error"))] for plain, *_ in calls
+    ]
+    is_comparable = bool(calls) and all(texts != [_ABSENT] and _UNSEEN not in texts for texts in results)
+    found.effect = Effect.HIDDEN if is_comparable and is_complete else Effect.UNSEEN
+    return found
+
+
+def _name_test(found: Observation, suite: Suite, test: int) -> None:
+    found.test = suite.tests[test].name if 0 <= test < len(suite.tests) else ""
+
+
+def _name_call(found: Observation, call: NotedCall) -> None:
+    names = [path for path in call.outcome if re.fullmatch(r"[\w$]+", path) and path not in ("result", "error", "this")]
+    found.function, found.arguments = call.function, {name: brief(call.outcome, name) for name in names}
+    found.mocks = [path for path, text in call.outcome.items() if text == _MOCK]

@@ -1,0 +1,77 @@
+"""Observing the survivors. Their trials have noted what they do; here their test files run without them, to compare."""
+
+import queue
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+
+import msgspec
+
+from py_reporter.engine.chain import Observed
+from py_reporter.engine.direct.channel import WorkerError
+from py_reporter.engine.direct.compare import observed
+from py_reporter.engine.direct.dry_run import Suite, time_limit
+from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Request, Watched
+from py_reporter.engine.direct.plan import Case
+from py_reporter.engine.direct.worker import Worker
+from py_reporter.project.config import Config
+from py_reporter.report.observations import Effect, Observation
+
+_FILES_FOR_A_MUTANT = 6
+_HEARTBEAT_SECONDS = 0.05
+
+
+def observations(
+    survivors: Sequence[Case], workers: Sequence[Worker], config: Config, heartbeat: Callable[[], None]
+) -> Iterator[Observed]:
+    """The statuses are settled by now, so nothing that happens here can change one."""
+    by_suite: dict[Suite, list[Case]] = defaultdict(list)
+    for case in survivors:
+        # While a module loads it does the same for every test file.
+        in_tests = [suite for suite in case.noted if suite.covering.get(case.site) != {OUTSIDE_TESTS}]
+        for suite in sorted(in_tests, key=lambda suite: suite.file)[:_FILES_FOR_A_MUTANT]:
+            by_suite[suite].append(case)
+    found: dict[tuple[Case, Suite], Observation] = {}
+    free: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+    warm = [worker for worker in workers if worker.last_file][: 1 if any(s.shares for s in by_suite) else None]
+    for worker in warm:
+        free.put(worker)
+
+    def observe(suite: Suite) -> None:
+        worker = free.get()
+        try:
+            with suppress(WorkerError):
+                found.update(_observe(worker, suite, by_suite[suite], config))
+        finally:
+            free.put(worker)
+
+    with ThreadPoolExecutor(max(1, len(warm))) as threads:
+        jobs = [threads.submit(observe, suite) for suite in by_suite]
+        try:
+            while wait(jobs, _HEARTBEAT_SECONDS).not_done:
+                heartbeat()
+        except BaseException:
+            for worker in warm:
+                worker.stop()
+            raise
+    for job in jobs:
+        job.result()
+    for case in survivors:
+        seen = [found.get((case, s)) or Observation(effect=Effect.UNKNOWN, test_file=s.file) for s in case.tried]
+        yield Observed(case.mutant.id, sorted(seen, key=lambda each: each.test_file))
+
+
+def _observe(
+    worker: Worker, suite: Suite, cases: Sequence[Case], config: Config
+) -> dict[tuple[Case, Suite], Observation]:
+    request = Request(bail=False, left_out=suite.left_out, watch=sorted({case.watch for case in cases}))
+    runs = [worker.run(suite.test_file, request, suite.isolation, time_limit(config, suite.seconds)) for _ in range(2)]
+    if not all(run.passed for run in runs):
+        return {}
+    plain, again = ({watch: _decoded(noted) for watch, noted in run.watched.items()} for run in runs)
+    return {(c, suite): observed(suite, plain[c.watch], again[c.watch], _decoded(c.noted[suite])) for c in cases}
+
+
+def _decoded(noted: msgspec.Raw) -> Watched:
+    return msgspec.json.decode(noted, type=Watched)
