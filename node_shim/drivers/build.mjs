@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { endWithPython, job } from './job.mjs';
 
-endWithPython('SIGKILL');
+endWithPython();
 spawn(job.command, { shell: true, stdio: ['ignore', 'inherit', 'inherit'] }).on('exit', (code) =>
   process.exit(code ?? 1),
 );

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { answer, endWithPython, job } from './job.mjs';
 import { loadPlugins } from './stryker-core.mjs';
 
-endWithPython('SIGKILL');
+endWithPython();
 const create = await loadPlugins();
 const failed = {};
 for (const name of job.overrides.checkers) {

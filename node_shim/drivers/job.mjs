@@ -21,23 +21,33 @@ export async function loadConfig(file) {
   return file.endsWith('.json') ? JSON.parse(readFileSync(file, 'utf8')) : (await importFile(file)).default;
 }
 
-/** Signal our process group when Python dies. On a thread of its own, since a mutant may never yield. */
-export function endWithPython(signal) {
+/** Exit in good order when Python closes our input, or dies. On Windows, no signal would allow that. */
+export function exitWithInput() {
+  const exit = () => {
+    // Added now, it runs after the other handlers. On Windows, Node's children end with it.
+    if (process.platform !== 'win32') process.on('exit', () => process.kill(0, 'SIGKILL'));
+    process.exit(1);
+  };
+  process.stdin.on('end', exit).on('error', exit).resume().unref();
+}
+
+/** Kill our process group when Python dies. On a thread of its own, since a mutant may never yield. */
+export function endWithPython() {
   const watch = `
-    const { pid, parent, signal } = require('node:worker_threads').workerData;
+    const { pid, parent } = require('node:worker_threads').workerData;
     const timer = setInterval(() => {
       try {
         process.kill(pid, 0);
         if (process.ppid === parent) return;
       } catch {}
       clearInterval(timer);
-      process.kill(process.platform === 'win32' ? process.pid : 0, signal);
+      process.kill(process.platform === 'win32' ? process.pid : 0, 'SIGKILL');
     }, 200);`;
   const UnwatchedWorker = Worker.prototype.constructor; // runtime/processes.cjs wraps the class for the tests.
   new UnwatchedWorker(watch, {
     eval: true,
     execArgv: [],
     env: {},
-    workerData: { pid: job.pid, parent: process.ppid, signal },
+    workerData: { pid: job.pid, parent: process.ppid },
   }).unref();
 }

@@ -1,4 +1,6 @@
 // The Stryker config of a run that we start: the project's own, with a few keys changed.
-import { job, loadConfig } from './job.mjs';
+import { exitWithInput, job, loadConfig } from './job.mjs';
+
+exitWithInput(); // Stryker restores `inPlace` files as it exits.
 
 export default { ...(await loadConfig(job.configFile)), ...job.overrides };

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startReporter } from '../index.mjs';
 import { castIgnorer } from './casts.mjs';
-import { endWithPython, job } from './job.mjs';
+import { job } from './job.mjs';
 
 export { strykerValidationSchema } from '../index.mjs';
 
@@ -19,7 +19,6 @@ function keepSelected(plans) {
 }
 
 function factory(options, project, log) {
-  endWithPython('SIGTERM'); // Stryker restores `inPlace` files on this signal.
   const relay = fileURLToPath(new URL('relay-events.mjs', import.meta.url));
   const reporter = startReporter([process.execPath, relay, job.events], options, project, log);
   return {

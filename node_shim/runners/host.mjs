@@ -9,7 +9,7 @@ import disk from '../runtime/disk.cjs';
 import run from '../runtime/run.cjs';
 
 const exit = process.exit.bind(process);
-endWithPython('SIGKILL');
+endWithPython();
 const { start } = await import(`./${job.runner}/host.mjs`);
 
 // A comment in a test file can ask for another environment.

@@ -16,6 +16,7 @@ from py_reporter.engine.stryker.engine import StrykerEngine
 from py_reporter.errors import InputError
 from py_reporter.project.project import Project
 from py_reporter.project.runners import why_not_direct
+from py_reporter.system.cancelling import stop_if_cancelled
 from py_reporter.system.text import counted
 
 STRYKER, DIRECT = "stryker", "direct"
@@ -44,7 +45,7 @@ class Session:
             self._crew.close()
 
     def test(self, selection: Selection, destination: Destination) -> Recorder:
-        context = EngineContext(self.project, selection, self.log, lambda: self.listener(None))
+        context = EngineContext(self.project, selection, self.log, self._heartbeat)
         recorder = Recorder(self.project, selection, destination, self.listener)
         findings = chained(
             self._engines(context), selection.to_test, self.log, selection.renews_tests and self.engine == DIRECT
@@ -62,6 +63,10 @@ class Session:
             except InputError as error:  # The results are saved, and the verdict does not depend on these.
                 self.log.say(f"Stryker's own reports are not up to date: {error}")
         return recorder
+
+    def _heartbeat(self) -> None:
+        stop_if_cancelled()
+        self.listener(None)
 
     def _engines(self, context: EngineContext) -> list[Engine]:
         stryker = StrykerEngine(context, self.stryker_arguments, self.stryker_in_copy)

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from py_reporter.errors import InputError
+from py_reporter.system.cancelling import POLL_SECONDS, stop_if_cancelled
 from py_reporter.system.json_input import decode, read_json_bytes
 from py_reporter.system.packages import CORE, package_folder, uses_plug_and_play
 from py_reporter.system.resources import COMMAND, shipped
@@ -76,28 +77,25 @@ def start(launch: Launch, scratch: Path, output: int | IO[bytes]) -> "subprocess
 
 
 def end(process: "subprocess.Popen[bytes]", patience: float = 0) -> None:
-    """End a driver and all that it started. With `patience` it may first clean up for that many seconds."""
-    if patience and process.poll() is None:
-        _signal_group(process, signal.SIGTERM)
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(patience)
-    kill(process)
-    process.wait()
+    """End a driver and all that it started. With `patience` it may first clean up for that many seconds.
+
+    The end of its input asks it to, since Windows has no signal that a process could handle.
+    """
     if process.stdin:
         with suppress(OSError):
             process.stdin.close()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(patience)
+    kill(process)
+    process.wait()
 
 
 def kill(process: "subprocess.Popen[bytes]") -> None:
-    _signal_group(process, getattr(signal, "SIGKILL", signal.SIGTERM))
-
-
-def _signal_group(process: "subprocess.Popen[bytes]", number: int) -> None:
     if os.name == "nt":
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True, check=False)
         return
     with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, number)
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def output_tail(output: bytes, lines: int = 12) -> str:
@@ -107,6 +105,13 @@ def output_tail(output: bytes, lines: int = 12) -> str:
     return "\n".join(telling[-lines:])
 
 
+def _output_of(process: "subprocess.Popen[bytes]") -> bytes:
+    while True:
+        stop_if_cancelled()
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=POLL_SECONDS)[0]
+
+
 def ask(root: Path, driver: str, job: Mapping[str, Any], shape: type[T], failure: str) -> T:
     """Run a driver that gives one answer."""
     with scratch_folder() as scratch:
@@ -114,7 +119,7 @@ def ask(root: Path, driver: str, job: Mapping[str, Any], shape: type[T], failure
         command = [*node_command(root), str(DRIVERS / driver)]
         process = start(Launch(command, root, {**job, "answer": str(answer)}), scratch, subprocess.PIPE)
         try:
-            output, _ = process.communicate()
+            output = _output_of(process)
         finally:
             end(process)
         if not answer.exists():

@@ -11,6 +11,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
+from py_reporter.system.cancelling import stop_if_cancelled, wait_for
 from py_reporter.system.json_input import decode
 
 T = TypeVar("T")
@@ -45,6 +46,8 @@ class Channel:
         self._socket.settimeout(seconds)
         pieces = [self._received]
         while b"\n" not in pieces[-1]:
+            if not wait_for(self._is_readable, seconds):
+                raise TimeoutError("timed out")
             try:
                 pieces.append(self._socket.recv(1 << 16))
             except ConnectionError as error:
@@ -62,9 +65,12 @@ class Channel:
 
     @property
     def has_news(self) -> bool:
+        return bool(self._received) or self._is_readable(0)
+
+    def _is_readable(self, seconds: float) -> bool:
         with selectors.DefaultSelector() as selector:
             selector.register(self._socket, selectors.EVENT_READ)
-            return bool(self._received or selector.select(0))
+            return bool(selector.select(seconds))
 
     def close(self) -> None:
         with suppress(OSError):
@@ -88,6 +94,7 @@ class Door:
             try:
                 channel = Channel(self._server.accept()[0])
             except TimeoutError:
+                stop_if_cancelled()
                 if is_in_vain():
                     raise EOFError from None
                 continue

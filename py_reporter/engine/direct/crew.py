@@ -17,6 +17,7 @@ from py_reporter.engine.log import Log
 from py_reporter.engine.sandbox import sandbox
 from py_reporter.project.project import Project
 from py_reporter.project.test_names import looks_like_test
+from py_reporter.system.cancelling import POLL_SECONDS, stop_if_cancelled
 from py_reporter.system.text import short_hash
 
 
@@ -58,7 +59,9 @@ class Crew(ExitStack):
     def settle_runner(self, rewritten: Collection[str], has_fetched: bool) -> None:
         """A runner that started early is of no use if it has read a source that has been rewritten since."""
         if self._starting:
-            self._starting.join()
+            while self._starting.is_alive():
+                stop_if_cancelled()
+                self._starting.join(POLL_SECONDS)
             self._starting = None
             self.workers[0].note_start()
             if has_fetched or any(use.path in rewritten for use in self.shop.uses.by_runner):
