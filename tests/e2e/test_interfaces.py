@@ -8,7 +8,7 @@ import pytest
 
 import py_reporter
 from tests.support.command import wait_until
-from tests.support.shop import BOUNDARY, BOUNDARY_TEST, TEST_FILE
+from tests.support.shop import BOUNDARY, BOUNDARY_TEST, SOURCE, TEST_FILE
 from tests.support.workspace import REPORT
 
 
@@ -34,27 +34,40 @@ def test_the_loop_over_mcp(shop):
         async def progress(done, total, _message):
             steps.append((done, total))
 
-        assert {tool.name for tool in (await client.list_tools()).tools} == {
-            "survivors",
-            "mutant",
-            "verify",
-            "accept",
-            "run",
-            "gate",
-        }
+        schemas = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
+        assert list(schemas) == ["survivors", "mutant", "verify", "accept", "run", "gate"]
+        for schema in schemas.values():
+            assert schema["additionalProperties"] is False
+            assert all(parameter["description"] for parameter in schema["properties"].values())
+        refused = await client.call_tool("gate", {"folder": "elsewhere"})
+        assert refused.is_error
+        assert refused.content[0].text.startswith("`gate` has no parameter folder. It takes since, baseline, min_score")
         ran = await client.call_tool("run", {"symbols": ["isLarge"]}, progress_callback=progress)
-        assert ran.content[0].text.endswith("FAIL: 1 undetected mutant (1 survived, 0 not covered).\n")
+        assert ran.content[0].text.splitlines() == [
+            "src/shop.js (edit test/shop.test.js)",
+            " isLarge",
+            f"  {key} 4: total > LIMIT → total >= LIMIT # test total at exactly LIMIT",
+            "FAIL: 1 undetected mutant (1 survived, 0 not covered).",
+        ]
+        assert (await call("survivors", max_tokens=1)).endswith("give it `files`, or a `max_tokens` of 0.\n")
         assert await call("survivors") == shop.cli("survivors").out
-        assert "export function isLarge(total) {" in await call("mutant", key=key)
+        detail = await call("mutant", key=key)
+        assert "export function isLarge(total) {" in detail
+        assert detail.endswith(f'Then: the tool `verify` with {{"keys": ["{key}"]}}\n')
         refused = await client.call_tool("mutant", {"key": "nothing"})
-        assert (refused.is_error, "no mutant has the key" in refused.content[0].text) == (True, True)
+        assert (refused.is_error, "the key 'nothing'. The tool `survivors` lists" in refused.content[0].text) == (
+            True,
+            True,
+        )
         assert "accepted" in await call("accept", keys=[guest], reason="wording")
         shop.append(TEST_FILE, BOUNDARY_TEST)
         assert (await call("verify")).count("killed by") == 2
         assert "PASS:" in await call("gate")
+        shop.replace("src/shop.js", "> LIMIT", "> LIMIT + 1")
+        assert 'cure: the tool `run` with {"stale": true, "since": "main"}\n' in await call("gate", since="main")
 
     with_client(shop, session)
-    assert steps == [(done, 5) for done in range(1, 6)]
+    assert [step for step in steps if step[0] % 1 == 0] == [(0, None), (1, 5), (2, 5), (3, 5), (4, 5), (5, 5)]
 
 
 def test_cancelling_a_run_ends_its_workers_and_keeps_the_report(shop):
@@ -74,6 +87,38 @@ def test_cancelling_a_run_ends_its_workers_and_keeps_the_report(shop):
 
     with_client(shop, session)
     assert shop.read(REPORT) == before
+
+
+@pytest.mark.parametrize(
+    ("tool", "file", "options"),
+    [
+        ("run", "plugin.mjs", {"appendPlugins": ["./plugin.mjs"], "ignorers": ["ours"]}),
+        ("run", "vitest.config.mjs", {}),
+        ("verify", "vitest.config.mjs", {}),
+        (
+            "run",
+            TEST_FILE,
+            {"inPlace": True, "testRunner": "command", "commandRunner": {"command": f"node {TEST_FILE}"}},
+        ),
+    ],
+    ids=["listing", "the runner's start", "verify", "inPlace"],
+)
+def test_cancelling_ends_a_step_that_hangs(shop, tmp_path, tool, file, options):
+    sign = tmp_path / "hangs"
+    hang = f"(await import('node:fs')).writeFileSync({str(sign)!r}, '');\n"
+    hang += "await new Promise(() => setInterval(Date, 999));\n"
+    shop.configure(**options).write({file: hang})
+
+    async def session(client):
+        async with anyio.create_task_group() as calls:
+            calls.start_soon(client.call_tool, tool, {})
+            await anyio.to_thread.run_sync(wait_until, sign.exists)
+            assert (shop.read("src/shop.js") != SOURCE) == ("inPlace" in options)
+            calls.cancel_scope.cancel()
+        await anyio.to_thread.run_sync(wait_until, lambda: len(shop.processes()) == 1, 15)
+        assert shop.read("src/shop.js") == SOURCE
+
+    with_client(shop, session)
 
 
 def test_the_python_api(shop):
