@@ -21,6 +21,11 @@ def entry_of(verdict: Verdict, mutant: MutantLine, remark: str = "") -> Entry:
     return Entry(f"{verdict.path(mutant.file)}:{mutant.git_lines.first}", str(mutant.id), mutant.change, remark)
 
 
+def mutant_fingerprint(verdict: Verdict, mutant: MutantLine) -> str:
+    """A mutant's name in the whole repository, where two packages can have the same key."""
+    return f"{verdict.path(mutant.file)}:{mutant.id}"
+
+
 def gap_entry(verdict: Verdict, gap: Gap) -> Entry:
     return entry_of(verdict, gap.mutant, "; ".join(filter(None, (gap.state, gap.history))))
 

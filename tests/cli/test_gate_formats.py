@@ -42,7 +42,7 @@ def test_markdown_tells_new_fixed_and_remaining_apart(workspace):
     )
 
 
-def test_sarif_and_gitlab_track_a_result_by_its_key(failing):
+def test_sarif_and_gitlab_track_a_result_by_its_path_and_key(failing):
     key = failing.key("a >= 2")
     [run] = json.loads(failing.cli(*SINCE, "--format", "sarif").expect(1).out)["runs"]
     assert run["results"] == [
@@ -58,14 +58,14 @@ def test_sarif_and_gitlab_track_a_result_by_its_key(failing):
                     }
                 }
             ],
-            "partialFingerprints": {"primaryLocationLineHash": key},
+            "partialFingerprints": {"mutant/v1": f"src/a.js:{key}"},
         }
     ]
     assert json.loads(failing.cli(*SINCE, "--format", "gitlab").expect(1).out) == [
         {
             "description": f"Mutant {key} survived: a > 2 → a >= 2",
             "check_name": "EqualityOperator",
-            "fingerprint": key,
+            "fingerprint": f"src/a.js:{key}",
             "severity": "major",
             "location": {"path": FILE, "lines": {"begin": 3}},
         }

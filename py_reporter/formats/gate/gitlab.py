@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from py_reporter.formats.inert import inert_json
+from py_reporter.formats.sections import mutant_fingerprint
 from py_reporter.gating.verdict import Verdict
 from py_reporter.system.text import short_hash
 
@@ -31,13 +32,13 @@ def render(verdict: Verdict) -> str:
         description = f"Not measured: {doubt.reason}. Cure: {doubt.cure}"
         fingerprint = short_hash(f"{path}\0{doubt.reason}".encode())
         issues.append(_Issue(description, doubt.kind, fingerprint, "blocker", _location(path, 1)))
-    # Two packages of one repository can have the same key.
-    package = "" if verdict.path_in_repository == "." else f"{verdict.path_in_repository}:"
     for gap in verdict.gaps:
         mutant = gap.mutant
         location = _location(verdict.path(mutant.file), mutant.git_lines.first)
         severity = "major" if gap.fails else "info"
-        issues.append(_Issue(gap.sentence, mutant.mutator_name, f"{package}{mutant.id}", severity, location))
+        issues.append(
+            _Issue(gap.sentence, mutant.mutator_name, mutant_fingerprint(verdict, mutant), severity, location)
+        )
     for part in verdict.unjudged:
         path, severity = verdict.path(part.file), "minor" if part.why == "silenced" else "info"
         description = f"{part.title.capitalize()}: {part.sentence}"

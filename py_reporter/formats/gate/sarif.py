@@ -6,6 +6,7 @@ from urllib.parse import quote
 import orjson
 
 from py_reporter.formats.inert import inert_json
+from py_reporter.formats.sections import mutant_fingerprint
 from py_reporter.gating.verdict import Gap, Unjudged, Verdict
 from py_reporter.system.resources import COMMAND
 
@@ -40,7 +41,8 @@ def _result(verdict: Verdict, gap: Gap) -> dict[str, Any]:
         "locations": [
             {"physicalLocation": {"artifactLocation": {"uri": quote(verdict.path(mutant.file))}, "region": region}}
         ],
-        "partialFingerprints": {"primaryLocationLineHash": str(mutant.id)},
+        # GitHub's upload adds `primaryLocationLineHash` itself, and warns of each one that it did not compute.
+        "partialFingerprints": {"mutant/v1": mutant_fingerprint(verdict, mutant)},
     } | ({} if gap.new is None else {"baselineState": "new" if gap.new else "unchanged"})
 
 
