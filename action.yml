@@ -18,7 +18,7 @@ inputs:
     description: Set to false to leave no comment on the pull request.
     default: "true"
   working-directory:
-    description: The Stryker project's folder. Its npm packages must be installed.
+    description: The folder of the project, or the root of the workspace. Its packages must be installed.
     default: .
   token:
     description: The token for the comment.
@@ -33,20 +33,30 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
         python-version: "3.12"
-        update-environment: false
-    - name: Install
+        update-environment: false # The project's tests may need another Python.
+    - id: install
+      name: Install
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/stryker-agent-reporter"
-        "$RUNNER_TEMP/stryker-agent-reporter/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
-        mkdir -p "$RUNNER_TEMP/stryker-agent-reporter/path"
-        ln -sf ../bin/stryker-agent-reporter "$RUNNER_TEMP/stryker-agent-reporter/path/"
-        echo "$RUNNER_TEMP/stryker-agent-reporter/path" >> "$GITHUB_PATH"
+        home="$RUNNER_TEMP/stryker-agent-reporter"
+        # In a container or on a self-hosted runner, this Python cannot find its own library unaided.
+        library="$(dirname "$(dirname "$PYTHON")")/lib"
+        export LD_LIBRARY_PATH="$library${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$PYTHON" -m venv "$home"
+        "$home/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        mkdir -p "$home/path"
+        cat > "$home/path/stryker-agent-reporter" <<END
+        #!/usr/bin/env bash
+        export LD_LIBRARY_PATH=$(printf %q "$library")\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}
+        exec $(printf %q "$home/bin/stryker-agent-reporter") "\$@"
+        END
+        chmod +x "$home/path/stryker-agent-reporter"
+        echo "$home/path" >> "$GITHUB_PATH"
     - id: gate
       name: Run and gate
       shell: bash

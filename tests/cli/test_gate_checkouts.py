@@ -100,7 +100,7 @@ def test_the_manuals_pipelines_judge_only_the_requests_lines_of_a_merge(workspac
     target = workspace.write({"src/b.js": NEW_LINE}).commit().git("rev-parse", "HEAD").strip()
     workspace.git("merge", "-q", "--no-edit", "feature")
     measure(workspace, {FILE: [old(), new("Killed")], "src/b.js": [new()]})
-    [since] = set(re.findall(r'--since "\$\{?CI_[^"]*"', (REPOSITORY / "docs/gate.md").read_text()))
+    [since] = set(re.findall(r'--since "\$\{?CI_[^"]*"', (REPOSITORY / "docs/ci.md").read_text()))
     for tip, code in ((target, 0), ("", 1)):
         job = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": fork, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": tip}
         workspace.execute("sh", "-c", f"stryker-agent-reporter gate {since}", **job).expect(code)

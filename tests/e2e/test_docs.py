@@ -45,7 +45,7 @@ def test_the_format_page_names_every_kind_and_field():
 
 
 def test_the_agents_page(shop):
-    loop, recipes = blocks("docs/agents.md", "sh")
+    loop, recipes, _ = blocks("docs/agents.md", "sh")
     if shutil.which("jq"):
         out = shop.execute("bash", "-eo", "pipefail", "-c", recipes).expect(0).out
         assert '{"killed":6,"survived":2,"noCoverage":1}\n' in out
@@ -64,6 +64,23 @@ def test_the_agents_page(shop):
     }
 
 
+def test_the_stop_hook_holds_an_agent_back_until_the_gate_passes(shop):
+    shop.write({".claude/mutation-gate.sh": blocks("docs/agents.md", "sh")[2]})
+    [hook] = json.loads(blocks("docs/agents.md", "json")[1])["hooks"]["Stop"][0]["hooks"]
+
+    def stop(again):
+        event = json.dumps({"hook_event_name": "Stop", "stop_hook_active": again}).encode()
+        env = shop.env | {"CLAUDE_PROJECT_DIR": str(shop.root)}
+        return execute("sh", "-c", hook["command"], cwd=shop.root.parent, stdin=event, env=env)
+
+    shop.replace("src/shop.js", "return total > LIMIT;", "return total > LIMIT; // changed")
+    assert "+  return total >= LIMIT; // changed\n" in stop(again=True).expect(2).err
+    shop.append(TEST_FILE, BOUNDARY_TEST)
+    assert stop(again=True).expect(0).out == ""
+    shop.git("branch", "-m", "main", "trunk")
+    assert (stop(again=False).code, stop(again=True).code) == (2, 1)
+
+
 def test_the_python_page(shop):
     out = shop.execute(sys.executable, "-c", blocks("docs/python.md", "python")[0]).expect(0).out
     assert out.endswith("['survived', 'survived', 'noCoverage'] 1\n")
@@ -71,19 +88,62 @@ def test_the_python_page(shop):
 
 @pytest.mark.skipif(not ACTIONLINT, reason="actionlint is not installed")
 def test_the_github_workflows_pass_actionlint(workspace):
-    workflows = [text for text in blocks("docs/gate.md", "yaml") if "jobs" in yaml.safe_load(text)]
+    workflows = [text for text in blocks("docs/ci.md", "yaml") if "jobs" in yaml.safe_load(text)]
     local = (text.replace("OWNER/stryker-agent-reporter@main", "./action") for text in workflows)
     workspace.write({f".github/workflows/{number}.yml": text for number, text in enumerate(local)})
     workspace.write({"action/action.yml": (REPOSITORY / "action.yml").read_text()})
     assert (len(workflows), workspace.execute(ACTIONLINT).expect(0).out) == (3, "")
 
 
+def action_script(name):
+    steps = yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"]
+    return next(step["run"] for step in steps if step.get("id") == name)
+
+
+def test_the_action_tells_its_python_where_its_library_is(workspace):
+    python = """#!/bin/sh
+    [ "$LD_LIBRARY_PATH" = "$TEST_WORKSPACE/tool \\$cache/lib:/own" ] || exit 127
+    [ "$2" = venv ] || exec echo "$@"
+    mkdir -p "$3/bin" && cp "$0" "$3/bin/python" && cp "$0" "$3/bin/stryker-agent-reporter"
+    """
+    path = workspace.write({"tool $cache/bin/python": python}).root / "tool $cache/bin/python"
+    path.chmod(0o755)
+    job = {
+        "PYTHON": str(path),
+        "RUNNER_TEMP": f"{workspace.root}/a b",
+        "GITHUB_PATH": "path",
+        "LD_LIBRARY_PATH": "/own",
+    }
+    workspace.execute("bash", "-eo", "pipefail", "-c", action_script("install"), GITHUB_ACTION_PATH=".", **job).expect(
+        0
+    )
+    installed = f"{workspace.read('path').strip()}/{COMMAND}"
+    assert workspace.execute(installed, "gate", "x", LD_LIBRARY_PATH="/own").expect(0).out == "gate x\n"
+
+
+def test_mains_job_keeps_the_report_that_a_request_takes_as_its_baseline(shop):
+    _, github, _, gitlab, _ = map(yaml.safe_load, blocks("docs/ci.md", "yaml"))
+    _, _, on_main, on_request = (step["run"] for step in github["jobs"]["mutants"]["steps"] if "run" in step)
+    assert gitlab["mutants-main"]["script"][-1] == on_main
+    assert on_request in gitlab["mutants"]["script"][1]
+
+    def job(name, code):
+        script = "\n".join(gitlab[name]["script"])
+        shop.execute("bash", "-eo", "pipefail", "-c", script, CI_MERGE_REQUEST_DIFF_BASE_SHA="main").expect(code)
+        findings = [(each["check_name"], each["severity"]) for each in json.loads(shop.read("quality.json"))]
+        (shop.root / "quality.json").unlink()
+        return findings
+
+    assert job("mutants-main", 0) == []
+    shop.replace("src/shop.js", "return total > LIMIT;", "return total > LIMIT; // changed")
+    assert job("mutants", 0) == [("EqualityOperator", "info")]
+
+
 @pytest.mark.parametrize(("since", "min_score", "code"), [("main", "", 1), ("main", "50", 0), ("nowhere", "", 2)])
 def test_the_actions_script_runs_gates_and_annotates(shop, since, min_score, code):
-    steps = {step.get("id"): step for step in yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"]}
     shop.replace("src/shop.js", "return total > LIMIT;", "return total > LIMIT; // changed")
     variables = {"SINCE": since, "BASELINE": "", "MIN_SCORE": min_score, "GITHUB_OUTPUT": "output"}
-    out = shop.execute("bash", "-eo", "pipefail", "-c", steps["gate"]["run"], **variables).expect(0).out
+    out = shop.execute("bash", "-eo", "pipefail", "-c", action_script("gate"), **variables).expect(0).out
     assert (shop.read("output"), "::error file=src/shop.js,line=4" in out) == (f"exit-code={code}\n", code == 1)
 
 
