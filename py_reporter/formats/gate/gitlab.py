@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from py_reporter.formats.inert import inert_json
+from py_reporter.formats.sections import mutant_fingerprint
 from py_reporter.gating.verdict import Verdict
 from py_reporter.system.text import short_hash
 
@@ -37,7 +38,9 @@ def render(verdict: Verdict) -> str:
         package = "" if folder == "." else f"{folder}:"  # Two packages of one repository can have the same key.
         location = _location(verdict.path(mutant.file), mutant.git_lines.first)
         severity = "major" if gap.fails else "info"
-        issues.append(_Issue(gap.sentence, mutant.mutator_name, f"{package}{mutant.id}", severity, location))
+        issues.append(
+            _Issue(gap.sentence, mutant.mutator_name, mutant_fingerprint(verdict, mutant), severity, location)
+        )
     for part in verdict.unjudged:
         path, severity = verdict.path(part.file), "minor" if part.why == "silenced" else "info"
         description = f"{part.title.capitalize()}: {part.sentence}"
