@@ -1,6 +1,5 @@
 """Hints from what the tests were seen to do with a survivor."""
 
-import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -63,7 +62,10 @@ def _most_telling(differences: Sequence[Difference]) -> Difference:
 def _around_difference(one: str, other: str) -> tuple[str, str]:
     if max(len(one), len(other)) <= _VALUE_WIDTH:
         return one, other
-    start = max(0, min(len(os.path.commonprefix([one, other])) - 4, max(len(one), len(other)) - _VALUE_WIDTH))
+    shared = next(
+        (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), min(len(one), len(other))
+    )
+    start = max(0, min(shared - 4, max(len(one), len(other)) - _VALUE_WIDTH))
     cut = [one_line(f"…{text[start:]}" if start > 1 else text, _VALUE_WIDTH) for text in (one, other)]
     return cut[0], cut[1]
 
@@ -117,7 +119,9 @@ def _varying_sides(site: Site) -> list[tuple[int, str]]:
 
 def _operands_text(site: Site, operands: Sequence[tuple[str, str]]) -> str:
     sides = _varying_sides(site) if operands else []
-    return ", ".join(f"{one_line(name, _PATH_WIDTH)}={one_line(operands[0][at], _VALUE_WIDTH)}" for at, name in sides[:1])
+    return ", ".join(
+        f"{one_line(name, _PATH_WIDTH)}={one_line(operands[0][at], _VALUE_WIDTH)}" for at, name in sides[:1]
+    )
 
 
 def _listed(values: Sequence[str]) -> str:
@@ -130,7 +134,9 @@ def _for_new_input(observations: Sequence[Observation], site: Site, from_syntax:
     sides = _varying_sides(site) if operands else []
     operator = site.operator()
     if sides and _BOUNDARIES.get(operator) == site.new_operator:
-        constant = [at for at in (1, 0) if len({pair[at] for pair in operands}) == 1 and (len(sides) > 1 or at != sides[0][0])]
+        constant = [
+            at for at in (1, 0) if len({pair[at] for pair in operands}) == 1 and (len(sides) > 1 or at != sides[0][0])
+        ]
         # Where the two were equal already, it is the rest of the condition that hides the mutant.
         if constant and all(left != right for left, right in operands):
             at, name = next(side for side in sides if side[0] != constant[0])

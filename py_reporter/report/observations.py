@@ -42,7 +42,9 @@ class Observation(Record, kw_only=True):
     test_file: str
     test: str = ""  # The one in which the difference came, or else the first to reach the mutant.
     hits: int = 0
-    operands: list[tuple[str, str]] = field(default_factory=list)  # Where the value differed, or else some of those that it had.
+    operands: list[tuple[str, str]] = field(
+        default_factory=list
+    )  # Where the value differed, or else some of those that it had.
     values: list[str] = field(default_factory=list)  # Some of those that it had without the mutant.
     value: Difference | None = None
     function: str = ""

@@ -39,13 +39,19 @@ class Watches:
         if (inner, whole or inner) not in self._numbers:
             number = self._numbers[inner, whole or inner] = -1 - site
             self._wrap(whole or inner, f"__value({number},(", "),1)" if whole else "))", Layer.VALUE)
-            if inner.type == "binary_expression" and self._operator(inner) not in _WITHOUT_PLAIN_OPERANDS:
+            if self._has_plain_operands(inner):
                 for side, operand in enumerate(parts(inner)):
                     self._wrap(operand, f"__operand({number},{side},(", "))", Layer.OPERAND)
         return self._numbers[inner, whole or inner]
 
+    def _has_plain_operands(self, code: Node) -> bool:
+        operator = self._operator(code)
+        if code.type != "binary_expression" or operator in _WITHOUT_PLAIN_OPERANDS:
+            return False
+        return operator != ">" or parts(code)[-1].type != "template_string"  # So the grammar reads "tag<T>`text`".
+
     def _wrap(self, code: Node, opening: str, closing: str, layer: Layer) -> None:
-        self.wraps.append(Wrap(code.start_byte, code.end_byte, opening, closing, layer))
+        self.wraps.append(Wrap(code.start_byte, code.end_byte, f" {opening}", closing, layer))
 
     def _operator(self, code: Node) -> str:
         return self._syntax.field(code, "operator")

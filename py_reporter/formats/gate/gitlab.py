@@ -34,8 +34,6 @@ def render(verdict: Verdict) -> str:
         issues.append(_Issue(description, doubt.kind, fingerprint, "blocker", _location(path, 1)))
     for gap in verdict.gaps:
         mutant = gap.mutant
-        folder = verdict.path(mutant.package or "")
-        package = "" if folder == "." else f"{folder}:"  # Two packages of one repository can have the same key.
         location = _location(verdict.path(mutant.file), mutant.git_lines.first)
         severity = "major" if gap.fails else "info"
         issues.append(
