@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from py_reporter.engine.direct.instrument import instrumented
+from py_reporter.engine.direct.marks import Marks
 from py_reporter.engine.discovery import discover
 from py_reporter.engine.selection import files_to_mutate
 from py_reporter.project.loading import load_project
@@ -23,7 +24,8 @@ def judged(workspace, monkeypatch, sources):
     project = load_project(Project(workspace.root))
     files, left_out = [], 0
     for name, selected in discover(project, files_to_mutate(project)).items():
-        text, unplaced, _ = instrumented(selected.file, dict(enumerate(selected.mutants)), len(selected.mutants))
+        marks = Marks().wraps(name, selected.outline)
+        text, unplaced, _ = instrumented(selected.file, dict(enumerate(selected.mutants)), len(selected.mutants), marks)
         edits = {
             site: selected.file.edit(mutant) for site, mutant in enumerate(selected.mutants) if site not in unplaced
         }

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 from zlib import crc32
 
-from py_reporter.engine.direct.wraps import Wrap, first_in_body
+from py_reporter.engine.direct.wraps import Wrap, can_be_bracketed, first_in_body
 from py_reporter.project.listing import is_setting
 from py_reporter.project.test_names import looks_like_test
 from py_reporter.source.outline import Outline
@@ -45,6 +45,8 @@ class Marks:
 
     def wraps(self, file: str, outline: Outline) -> Iterator[Wrap]:
         self.all_files.append(file)
+        if not all(b.type == "statement_block" or can_be_bracketed(outline.syntax, b) for b in outline.bodies):
+            return
         self.files.add(file)
         for number, body in enumerate(outline.bodies):
             mark = crc32(f"{file}:{number}".encode(errors="replace")) >> 2

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from py_reporter.engine.direct.wraps import Layer, Wrap, first_in_body
+from py_reporter.engine.direct.wraps import Layer, Wrap, can_be_bracketed, first_in_body
 from py_reporter.source.symbols import enclosing_symbols
 from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts, with_ancestors
 
@@ -96,7 +96,8 @@ class Watches:
         this = ["this"] if function.type == "method_definition" and not is_constructor else []
         if body.type != "statement_block":
             opening = f'__end(__begin(),"{",".join([name, "result", *names])}",('
-            yield Wrap(body.start_byte, body.end_byte, opening, f"){''.join(f',{each}' for each in names)})")
+            if can_be_bracketed(self._syntax, body):
+                yield Wrap(body.start_byte, body.end_byte, opening, f"){''.join(f',{each}' for each in names)})")
             return
         # They are kept under other names, since the body may assign to them or declare them anew.
         kept = "".join(f",__given{number}={each}" for number, each in enumerate(names))
@@ -108,9 +109,10 @@ class Watches:
 
         for leaving in _exits(body):
             opening, closing = ending("error" if leaving.type == "throw_statement" else "result", this)
-            if values := parts(leaving):
+            values = parts(leaving)
+            if values and can_be_bracketed(self._syntax, values[0]):
                 yield Wrap(values[0].start_byte, values[0].end_byte, f" {opening}", closing)
-            else:
+            elif not values:
                 yield Wrap(leaving.start_byte, leaving.end_byte, f"{{{opening}void 0{closing};", "\n}")
         opening, closing = ending("result", this or ["this"] * is_constructor)
         yield Wrap(body.end_byte - 1, body.end_byte - 1, f"\n;{opening}void 0{closing};", layer=Layer.LAST)

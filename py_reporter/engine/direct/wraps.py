@@ -1,5 +1,6 @@
 """Adding text around stretches of a source, which may lie inside each other."""
 
+import re
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import takewhile
@@ -7,7 +8,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from py_reporter.source.syntax import parts
+from py_reporter.source.splice import BRACKET_FOLLOWS
+from py_reporter.source.syntax import Syntax, descendants, parts
 
 
 class Layer(IntEnum):
@@ -58,6 +60,19 @@ def with_wraps(text: str, wraps: Sequence[Wrap]) -> str:
         pieces += [text[done : insertion.offset], insertion.text]
         done = insertion.offset
     return "".join(pieces) + text[done:]
+
+
+def can_be_bracketed(syntax: Syntax, value: Node) -> bool:
+    """For what is returned. Without semicolons, the next line may start with a bracket and yet not continue it."""
+    if BRACKET_FOLLOWS.match(syntax.text, value.end_byte):
+        return False
+    if not re.search(r"(?:\}|\+\+|--)\s*\n\s*[(\[`]", syntax.source(value)):
+        return True
+    # The grammar reads that line as a call or an index.
+    heads = (
+        node.children[0] for node in descendants(value) if node.type in ("call_expression", "subscript_expression")
+    )
+    return all(head.type not in ("arrow_function", "update_expression") for head in heads)
 
 
 def first_in_body(body: Node, statement: str) -> Wrap:
