@@ -57,7 +57,7 @@ class DirectEngine:
         launched = sys.maxsize if len(waiting) > MUTANTS_FOR_ONE_WORKER else 1
         with self._crew or Crew(self._context.project, self._context.log, launched) as crew:
             crew.launch(launched)
-            stages = _Stages(self._context, crew)
+            stages = Stages(self._context, crew)
             try:
                 with closing(stages.findings(list(waiting.values()))) as findings:
                     for finding in findings:
@@ -69,7 +69,7 @@ class DirectEngine:
                 yield from (Undecided(mutant, reason) for mutant in waiting.values())
 
 
-class _Stages:
+class Stages:
     """One pass of some mutants through the engine, in one copy of the project."""
 
     def __init__(self, context: EngineContext, crew: Crew) -> None:
@@ -82,13 +82,19 @@ class _Stages:
         self._texts: dict[str, str] = {}
         self.paths = ProjectPaths(str(self._box.root), ())
 
-    def findings(self, mutants: Sequence[Mutant]) -> Generator[Finding, None, None]:
+    def prepared(self, mutants: Sequence[Mutant]) -> tuple[list[Case], list[Suite]]:
         if has_fetched := self._box.fetch(self._box.root / file for file in {mutant.id.file for mutant in mutants}):
             self._shop.disk.publish()
         with self._context.log.timed("the instrumenting"):
             cases = self._sources.instrument(mutants, self._crew.files)
         self._crew.settle_runner({*self._context.selection.files}, has_fetched)
-        suites = self._suites()
+        return cases, self._suites()
+
+    def pool_for(self, plan: Plan) -> Pool:
+        return Pool(self._shop, self._sources, plan, self._workers_to_use(plan))
+
+    def findings(self, mutants: Sequence[Mutant]) -> Generator[Finding, None, None]:
+        cases, suites = self.prepared(mutants)
         self._bases = Bases(self._crew.files, self._crew.marks, self._shop.uses, suites)
         reuse = Reuse(self._context.selection, Comparison(self._context.project, node.version()), suites)
         reuse.spare(cases)
@@ -96,8 +102,7 @@ class _Stages:
         is_renewing = self._runs_all_tests or self._context.selection.renews_tests
         plan = Plan(cases, suites, self._config, [s for s in suites if is_renewing and s not in reuse.dry_runs])
         held = []
-        workers = self._workers_to_use(plan)
-        pool = Pool(self._shop, self._sources, plan, workers)
+        pool = self.pool_for(plan)
         with closing(pool.news(self._context.heartbeat)) as news:
             for item in news:
                 if isinstance(item, Suite):
@@ -110,7 +115,7 @@ class _Stages:
                     yield self._result(item, plan)
         with self._context.log.timed("the observing"):
             survivors = [case for case in cases if case.tried and not case.detections]
-            yield from observations(survivors, workers, self._config, self._context.heartbeat)
+            yield from observations(survivors, pool.workers, self._config, self._context.heartbeat)
         broken: dict[Suite, Failure] = {}
         yield from self._without_switches(held, plan, broken)
         if not self._context.selection.tests:

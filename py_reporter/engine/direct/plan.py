@@ -158,16 +158,25 @@ class Plan:
         def preference(suite: Suite) -> tuple[bool, bool, int]:
             return suite.test_file != last_file, suite in in_use, -len(self._queues[suite])
 
+        has_passed_over = False
         for suite in sorted(self._queues, key=preference):
             queue = self._queues[suite]
             while queue and self._can_start(suite, is_alone=False):
                 case = queue.popleft()
-                if not (case.is_busy or case.is_settled or case.needs_patch or suite in case.tried):
+                if case.is_busy or case.is_settled or case.needs_patch or suite in case.tried:
+                    continue
+                if self.is_worth_trying(case, suite):
                     case.is_busy = True
                     return TrialJob(suite, case)
+                has_passed_over = True
+                self._step(case)
             if not queue:
                 del self._queues[suite]
-        return None
+        # A mutant that was passed over may be waiting for another file now.
+        return self._next_trial(last_file) if has_passed_over else None
+
+    def is_worth_trying(self, case: Case, suite: Suite) -> bool:
+        return suite not in case.spared
 
     def put_back(self, job: Job) -> list[Case]:
         """The job is to be done again."""
@@ -264,7 +273,7 @@ class Plan:
         if case.hides_when_warm:
             reaching = [suite for suite in self.known if suite in reaching or self._weights[suite][case.load_site]]
         waiting = [suite for suite in reaching if suite.is_usable and suite not in case.tried]
-        waiting = [suite for suite in waiting if suite not in case.spared]
+        waiting = [suite for suite in waiting if self.is_worth_trying(case, suite)]
         if not self._is_past_dry_runs:
             waiting = [suite for suite in waiting if suite.file in case.likely]
 

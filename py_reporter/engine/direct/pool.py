@@ -65,7 +65,7 @@ class Pool:
         self._sources = sources
         self._shop = shop
         self._plan = plan
-        self._workers = workers
+        self.workers = workers
         self._changed = threading.Condition()
         self._news: queue.SimpleQueue[Suite | Case | Undecided | Exception | None] = queue.SimpleQueue()
         self._is_stopped = False
@@ -74,7 +74,7 @@ class Pool:
     def news(self, heartbeat: Callable[[], None]) -> Generator[Suite | Case | Undecided, None, None]:
         """Each test file after its dry run, and each mutant once it is settled or given up."""
         yield from self._plan.begin()
-        threads = [threading.Thread(target=self._work, args=(worker,), daemon=True) for worker in self._workers]
+        threads = [threading.Thread(target=self._work, args=(worker,), daemon=True) for worker in self.workers]
         for thread in threads:
             thread.start()
         working = len(threads)
@@ -101,7 +101,7 @@ class Pool:
         with self._changed:
             self._is_stopped = True
             self._changed.notify_all()
-        for worker in self._workers:
+        for worker in self.workers:
             worker.stop()
 
     def _work(self, worker: Worker) -> None:
@@ -123,10 +123,12 @@ class Pool:
     def _next_job(self, worker: Worker) -> Job | None:
         with self._changed:
             while not self._is_stopped and not self._plan.is_done:
-                is_wanted = worker is self._workers[0] or worker.last_file or self._plan.has_work_for_many
+                is_wanted = worker is self.workers[0] or worker.last_file or self._plan.has_work_for_many
                 if is_wanted and (job := self._plan.next_job(worker.last_file)):
                     return job
-                self._changed.wait()
+                if not self._plan.is_done:
+                    self._changed.wait()
+            self._changed.notify_all()
             return None
 
     def _dry_run(self, worker: Worker, job: DryRunJob, version: int) -> None:

@@ -42,6 +42,10 @@ class Detection(NamedTuple):
     used: Used = Used()
     ending: Ending = Ending.FINISHED
 
+    @property
+    def ran_to_the_end(self) -> bool:
+        return self.status is Status.KILLED and self.ending is Ending.FINISHED
+
 
 class CannotTellError(Exception):
     """A trial whose control did not even end."""
