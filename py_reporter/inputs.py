@@ -11,15 +11,18 @@ class InputKind(StrEnum):
     """What of a file an input is. The value is its spelling in agent.jsonl."""
 
     BYTES = "bytes"  # All of it, or that it is missing, or a folder.
-    CODE = "code"  # A script without its comments and layout.
+    CODE = "code"  # A script, or JSON, without its comments and layout.
     OUTLINE = "outline"  # The same without the bodies of its functions.
     FUNCTION = "function"  # One of those bodies.
     TESTS = "tests"  # A test file, which may gain tests at its end.
+    SNAPSHOTS = "snapshots"  # A file of them, which may gain more.
+    LINK = "link"  # Where a symbolic link leads.
     OPTIONS = "options"  # Those of Stryker's options that can change a status.
     NODE = "node"  # Its version. Only a command that starts Node can check it.
     # The rest are lists of names, of the files in a folder and below it.
     NAMES = "names"
     SCRIPT_NAMES = "scriptNames"  # Any of them could be a test file.
+    TEST_NAMES = "testNames"
     MODULE_NAMES = "moduleNames"  # All that an import could find, but for tests.
     DATA_NAMES = "dataNames"
     SETTING_NAMES = "settingNames"  # Files that act without being imported, such as configs and mocks.
@@ -33,7 +36,7 @@ class Input(Struct, gc=False, frozen=True, order=True, cache_hash=True):
     hash: str
     source_hash: str = ""  # Of the whole file. While that is the same, nothing need be parsed.
     optional: bool = False  # Git ignores the file, so a checkout may lack it.
-    fingerprint: bytes = b""  # Only of `TESTS`.
+    fingerprint: bytes = b""  # Only of `TESTS` and `SNAPSHOTS`.
     package: str = ""  # The way to another package of the workspace, if `file` starts there.
 
 

@@ -24,7 +24,13 @@ await channel.answerRequests({
       project,
       group: [project, group, ...pragmasOf(path)].join(),
     }));
-    return { files, hasSetUp: runner.hasSetUp, refusal: runner.refusal, configFiles: runner.configFiles };
+    return {
+      files,
+      hasSetUp: runner.hasSetUp,
+      refusal: runner.refusal,
+      configFiles: runner.configFiles,
+      searchesWidely: runner.searchesWidely,
+    };
   },
   setUp: () => runner.setUp(),
   open({ file }) {

@@ -279,6 +279,10 @@ exports.watchDisk = () => {
       return original(pattern, options, ...rest);
     });
   }
+  wrap(process, 'loadEnvFile', (original) => (...args) => {
+    noteInput(args[0] ?? '.env', 'content');
+    return original.apply(process, args);
+  });
   wrapResult('mkdtemp', (_prefix, folder) => noteTemporary(folder));
   wrapResult('readdir', withoutRemoved);
 };

@@ -22,7 +22,7 @@ from py_reporter.tracking.staleness import Reason, Staleness
 
 _GAPS_RENEWED = 5
 _OF_TESTS = (Reason.TESTS_CHANGED, Reason.INPUTS_CHANGED, Reason.MAY_BE_DETECTED)
-_NAMES_OF_TESTS = (InputKind.SCRIPT_NAMES, InputKind.DATA_NAMES, InputKind.MODULE_NAMES)
+_NAMES_OF_TESTS = (InputKind.SCRIPT_NAMES, InputKind.TEST_NAMES, InputKind.DATA_NAMES, InputKind.MODULE_NAMES)
 
 
 class KnownMutant(NamedTuple):

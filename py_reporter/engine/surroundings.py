@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
@@ -14,6 +15,9 @@ from py_reporter.system import node
 from py_reporter.system.packages import CORE, dependencies, package_folder
 from py_reporter.tracking.imports import with_imported
 from py_reporter.tracking.inputs import Files
+
+_WORD = re.compile(r"(?<=[\s\"'`/])[\w.-]+(?=[\"'`/])")  # It may be a part of a path.
+_NAMES_FOR_NPM = re.compile(r"package\.json$|lock[^/]*$")
 
 
 class Surroundings:
@@ -38,6 +42,7 @@ class Surroundings:
                 files.input(project.named_config or "", InputKind.OPTIONS),
                 files.input(".", InputKind.SETTING_NAMES),
                 Input("", InputKind.NODE, node.version()),
+                *(files.input(link, InputKind.LINK) for link in files.listing.links),
                 *chain.from_iterable(map(self._settings_in, folders)),
                 *(files.input(file, InputKind.CODE) for file in imported),
                 *(files.input(file, InputKind.BYTES) for file in manifests if files.is_within_reach(file)),
@@ -71,18 +76,19 @@ class Surroundings:
     def everything(self, test_files: Collection[str]) -> InputSet:
         """All that could matter to a test, in the project and its workspace's packages, but for these test files."""
         files = self._files
-        listed = chain.from_iterable(map(files.listing.under, [".", *self._linked_packages()]))
+        listed = list(chain.from_iterable(map(files.listing.under, [".", *self._linked_packages()])))
+        naming = (file for file in listed if (is_script(file) or is_setting(file)) and not _NAMES_FOR_NPM.search(file))
+        words = set().union(*(_WORD.findall(files.text(file) or "") for file in naming))
+
+        def is_named(file: str) -> bool:
+            return not words.isdisjoint(file.replace("../", "").split("/"))
+
+        wanted = [file for file in listed if could_matter(file.replace("../", "")) or is_named(file)]
         return frozenset(
-            [
-                files.input(".", InputKind.DATA_NAMES),
-                *(
-                    files.input(file, InputKind.TESTS if looks_like_test(file) else InputKind.BYTES)
-                    for file in listed
-                    if could_matter(file.replace("../", "")) and file not in test_files
-                    if file != self._project.config_file
-                ),
-            ]
-        )
+            files.input(file, _kind_of(file))
+            for file in wanted
+            if file not in test_files and file != self._project.config_file
+        ) | {files.input(".", InputKind.DATA_NAMES)}
 
     def _packages(self, root: Path) -> Iterator[Path]:
         names = {*dependencies(root), CORE, self._project.config.test_runner} - {""}
@@ -98,3 +104,11 @@ class Surroundings:
 
     def _path(self, real: Path) -> str:
         return Path(os.path.relpath(real, self._project.root)).as_posix()
+
+
+def _kind_of(file: str) -> InputKind:
+    if file.endswith(".snap"):
+        return InputKind.SNAPSHOTS
+    if is_script(file):
+        return InputKind.TESTS if looks_like_test(file) else InputKind.CODE
+    return InputKind.CODE if is_setting(file) else InputKind.BYTES

@@ -18,10 +18,11 @@ from py_reporter.system import git
 _SETTINGS = re.compile(
     r"package\.json|package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(?:lock|workspace)\.yaml|bun\.lockb?"
     r"|[tj]sconfig.*\.json|(?:vite|vitest|jest|babel|postcss|svelte|karma)\.(?:config|conf|workspace|projects)\.\w+"
-    r"|\.(?:babelrc|swcrc|browserslistrc|mocharc|postcssrc|env)(?:\..*)?|\.nvmrc|\.node-version"
+    r"|\.(?:babelrc|swcrc|browserslistrc|mocharc|postcssrc|env)(?!.*\.(?:example|sample))(?:\..*)?|\.nvmrc|\.node-version"
 )
 # What people write for people, and what a CI job leaves lying about.
-_PROSE = re.compile(r"(?:docs?/.*)?[^/]*\.(?:md|rst)|LICEN[CS]E[^/]*|\.[^/]*(?:/.*)?|.*\.(?:jsonl|log|sarif)")
+_LEFT_BY_JOBS = (".jsonl", ".log", ".sarif")
+_PROSE = re.compile(r"(?:docs?/.*)?[^/]*\.(?:md|rst)|LICEN[CS]E[^/]*|\.[^/]*(?:/.*)?")
 
 
 def is_setting(file: str) -> bool:
@@ -30,8 +31,8 @@ def is_setting(file: str) -> bool:
 
 
 def could_matter(file: str) -> bool:
-    """Whether a test whose inputs cannot be seen is taken to depend on a file."""
-    return is_setting(file) or looks_like_test(file) or not _PROSE.fullmatch(file)
+    """Whether a test whose inputs cannot be seen is taken to depend on a file, even if no script names it."""
+    return is_setting(file) or looks_like_test(file) or not (_PROSE.fullmatch(file) or file.endswith(_LEFT_BY_JOBS))
 
 
 def is_script(file: str) -> bool:
@@ -45,12 +46,17 @@ def data_files(files: Iterable[str]) -> list[str]:
 
 def importable(files: Iterable[str]) -> list[str]:
     """Without the files that a new test brings with it."""
-    return [f for f in files if (is_script(f) and not is_named_as_test(f)) or data_files([f])]
+    return [
+        f for f in files if not (is_script(f) and is_named_as_test(f)) and not f.endswith((".snap", *_LEFT_BY_JOBS))
+    ]
 
 
 def acting_by_name(files: Iterable[str]) -> list[str]:
     """Settings, mocks, and scripts that answer to the same import as another, such as `a.js` and `a/index.ts`."""
-    stems = {file: posixpath.splitext(file)[0].removesuffix("/index") if is_script(file) else None for file in files}
+    stems = {
+        f: posixpath.splitext(f)[0].removesuffix("/index") if is_script(f) or f.endswith(".json") else None
+        for f in files
+    }
     counts = Counter(stems.values())
     return [f for f, stem in stems.items() if is_setting(f) or "__mocks__/" in f or (stem and counts[stem] > 1)]
 
@@ -61,6 +67,7 @@ class Listing:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._rules = IgnoreRules(project.config.ignore_patterns)
+        self._links: list[str] = []
         config = project.config
         outputs = (*config.outputs, *config.saved_reports, project.root / config.temp_dir_name)
         self._ours = (*(f"{project.shown(path)}/" for path in outputs), f"{ACCEPTED_FILE}/", ".gitattributes/")
@@ -81,6 +88,11 @@ class Listing:
         """Whether a file is neither what a run writes nor hidden from it."""
         is_output = f"{file}/".startswith(self._ours) or file.endswith("stryker-incremental.json")
         return not is_output and not self.is_hidden(file)
+
+    @property
+    def links(self) -> list[str]:
+        """Those in the project's folder. They are found while its files are listed."""
+        return list(filter(self.is_own, self._links)) if self.files else []
 
     def under(self, folder: str) -> list[str]:
         if folder == ".":
@@ -116,6 +128,8 @@ class Listing:
         found = []
         for name in sorted(set(filter(None, names))):
             path = f"{real}/{name}"
+            if os.path.islink(path) and folder.split("/")[0] != "..":
+                self._links.append(prefix + name)
             if os.path.isfile(path):
                 found.append(prefix + name)
             elif os.path.exists(f"{path}/.git") and not os.path.islink(path):

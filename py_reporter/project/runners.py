@@ -16,12 +16,15 @@ class Runner(NamedTuple):
 
     recognised: bool = False  # Whether a package.json that names it is taken to run its tests with it.
     direct_versions: range = range(0)  # The major versions that `node_shim/runners/NAME/host.mjs` can drive.
+    isolates_files: bool = False  # Otherwise a hook or an `only` in one test file acts on all.
     related_option: str | None = None  # The Stryker option that leaves out tests that import no mutated file.
 
 
 RUNNERS = {
-    "vitest": Runner(recognised=True, direct_versions=range(3, 6), related_option="related"),
-    "jest": Runner(recognised=True, direct_versions=range(29, 31), related_option="enableFindRelatedTests"),
+    "vitest": Runner(recognised=True, direct_versions=range(3, 6), isolates_files=True, related_option="related"),
+    "jest": Runner(
+        recognised=True, direct_versions=range(29, 31), isolates_files=True, related_option="enableFindRelatedTests"
+    ),
     "mocha": Runner(recognised=True),
     "jasmine": Runner(recognised=True),
     "karma": Runner(recognised=True),

@@ -7,21 +7,17 @@ from typing import TypeVar
 
 from py_reporter.errors import InputError
 from py_reporter.inputs import Basis, DryRun, Input, InputKind, InputSet
-from py_reporter.report.lines import BasisEntry, DryRunEntry, InputFile, Inputs, TestFileLine
+from py_reporter.report.lines import BasisEntry, DryRunEntry, InputFile, Inputs
 from py_reporter.system.resources import COMMAND
 
 T = TypeVar("T")
-
-
-def _fingerprints(test_files: Iterable[TestFileLine]) -> dict[tuple[str, str], bytes]:
-    return {(test.file, test.source_hash): test.fingerprint for test in test_files}
 
 
 def _version(each: Input) -> tuple[str, str, str, bool]:
     return each.package, each.file, each.source_hash, each.optional
 
 
-def inputs_line(bases: Sequence[Basis], test_files: Iterable[TestFileLine], renewed: Mapping[Input, Input]) -> Inputs:
+def inputs_line(bases: Sequence[Basis], renewed: Mapping[Input, Input]) -> Inputs:
     """Each of the `renewed` inputs is written as its new self."""
     lists = _numbered(basis.dry_runs for basis in bases if basis.dry_runs)
     dry_runs = _numbered(dry_run for listed in lists for dry_run in listed)
@@ -30,9 +26,8 @@ def inputs_line(bases: Sequence[Basis], test_files: Iterable[TestFileLine], rene
     inputs = sorted({renewed.get(each, each) for each in used}, key=lambda each: (_version(each), each))
     numbers = _numbered(inputs)
     numbers |= {old: numbers[renewed[old]] for old in used & renewed.keys()}
-    on_own_lines = _fingerprints(test_files)
     return Inputs(
-        [_file_entry(list(same), on_own_lines) for _, same in groupby(inputs, _version)],
+        [_file_entry(list(same)) for _, same in groupby(inputs, _version)],
         [_packed(map(numbers.__getitem__, each), len(inputs)) for each in sets],
         [DryRunEntry(run.file, [sets[s] for s in run.sets], run.project, run.sees_all, run.fails) for run in dry_runs],
         [[dry_runs[run] for run in listed] for listed in lists],
@@ -44,10 +39,10 @@ def _numbered(items: Iterable[T]) -> dict[T, int]:
     return {item: number for number, item in enumerate(dict.fromkeys(items))}
 
 
-def _file_entry(inputs: Sequence[Input], on_own_lines: Mapping[tuple[str, str], bytes]) -> InputFile:
+def _file_entry(inputs: Sequence[Input]) -> InputFile:
     package, file, source_hash, optional = _version(inputs[0])
     hashes = {kind.value: [each.hash for each in same] for kind, same in groupby(inputs, lambda each: each.kind)}
-    fingerprint = b"" if (file, source_hash) in on_own_lines else max(each.fingerprint for each in inputs)
+    fingerprint = max(each.fingerprint for each in inputs)
     return InputFile(file, hashes, source_hash, optional, fingerprint, package)
 
 
@@ -59,10 +54,9 @@ def _packed(numbers: Iterable[int], count: int) -> bytes:
     return zlib.compress(flags.rstrip(b"\0"))
 
 
-def decoded_bases(line: Inputs, test_files: Iterable[TestFileLine]) -> list[Basis]:
-    fingerprints = _fingerprints(test_files)
+def decoded_bases(line: Inputs) -> list[Basis]:
     try:
-        inputs = [each for entry in line.files for each in _inputs_of(entry, fingerprints)]
+        inputs = [each for entry in line.files for each in _inputs_of(entry)]
         sets = [_unpacked(packed, inputs) for packed in line.sets]
         dry_runs = [
             DryRun(run.file, run.project, tuple(sets[at] for at in run.sets), run.sees_all, run.fails)
@@ -82,11 +76,9 @@ def decoded_bases(line: Inputs, test_files: Iterable[TestFileLine]) -> list[Basi
         raise InputError(f"the report's inputs line is damaged, or from a later version. {cure}") from error
 
 
-def _inputs_of(entry: InputFile, fingerprints: Mapping[tuple[str, str], bytes]) -> Iterator[Input]:
+def _inputs_of(entry: InputFile) -> Iterator[Input]:
     for kind in sorted(map(InputKind, entry.hashes)):  # A tool such as jq may have put them in another order.
-        fingerprint = b""
-        if kind is InputKind.TESTS:
-            fingerprint = entry.fingerprint or fingerprints.get((entry.file, entry.source_hash), b"")
+        fingerprint = entry.fingerprint if kind in (InputKind.TESTS, InputKind.SNAPSHOTS) else b""
         for each in entry.hashes[kind]:
             yield Input(entry.file, kind, each, entry.source_hash, entry.optional, fingerprint, entry.package)
 

@@ -62,7 +62,7 @@ class Report(Struct, dict=True):
 
     @cached_property
     def bases(self) -> list[Basis]:
-        return decoded_bases(self.inputs, self.test_files) if self.inputs else []
+        return decoded_bases(self.inputs) if self.inputs else []
 
     @property
     def tests(self) -> Basis | None:

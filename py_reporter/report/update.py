@@ -184,6 +184,6 @@ def assembled(run: Run, whole: Update) -> Report:
     report.summary = summarise(statuses, Counter(unknown_spellings(report.mutants)))
     tests = None if whole.tests is None else numbers.setdefault(whole.tests, len(numbers))
     if numbers:
-        report.inputs = inputs_line(list(numbers), report.test_files, whole.renewed)
+        report.inputs = inputs_line(list(numbers), whole.renewed)
         report.inputs.tests = tests
     return report

@@ -1,4 +1,4 @@
-"""Fingerprints of test files, which tell "only gained tests" from "lost or changed something"."""
+"""The fingerprint on a `testFile` line, for results without inputs. It goes by lines, so `convert` need not parse."""
 
 import re
 import struct
@@ -53,7 +53,7 @@ def only_gained(old_fingerprint: bytes, file: str, text: str, is_inert: Callable
 
     old = _split(old_fingerprint)
     for shorter in without_last_tests(file, text):
-        listed = _without_import_lists(shorter)
+        listed = _without_import_lists(shorter())
         new = _split(_line_hashes(listed))
         if len(new) < len(old):
             return False

@@ -1,17 +1,20 @@
 """Code that is known to do nothing when its file loads, but to define things and to register tests."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from tree_sitter import Node
 
-from py_reporter.source.syntax import FUNCTIONS, Syntax, parts
+from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts
 
 _PLAIN = {"string", "number", "true", "false", "null", "undefined", "regex", "identifier", "property_identifier"}
 _PLAIN |= {"shorthand_property_identifier", "string_fragment", "escape_sequence", *FUNCTIONS}
 _OF_PLAIN_PARTS = {"array", "object", "pair", "template_string", "template_substitution", "parenthesized_expression"}
 _OF_PLAIN_PARTS |= {"arguments", "binary_expression"}
 _ONLY_DEFINES = {"interface_declaration", "type_alias_declaration", "function_signature", "empty_statement", *FUNCTIONS}
+_DECLARATIONS = ("lexical_declaration", "variable_declaration", "function_declaration")
+_HARMLESS_OPTIONS = re.compile(r"\{(?:\s*(?:timeout|retry):\s*\w+,?)*\s*\}")
 _TEST = re.compile(r"(?:it|test)(?:\.(?:skip|todo|fails|failing|each|for))*")
 _GROUP = re.compile(r"(?:describe|suite|context)(?:\.(?:skip|todo|each|for))*")
 _HOOK = re.compile(r"(?:before|after)(?:Each|All)?")
@@ -79,8 +82,10 @@ class Call:
         if not self._lists or not all(map(is_plain_value, self._lists)):
             return False
         # An object of options could say `only`.
-        has_options = any(each.type in ("object", "identifier") for each in parts(self._lists[0])[1:])
-        if has_options or _HOISTED.search(self._syntax.source(self._statement)):
+        options = (
+            self._syntax.source(each) for each in parts(self._lists[0])[1:] if each.type in ("object", "identifier")
+        )
+        if not all(map(_HARMLESS_OPTIONS.fullmatch, options)) or _HOISTED.search(self._syntax.source(self._statement)):
             return False
         if body := self.group_body:
             return all(only_defines(each) or Call(self._syntax, each)._stays_in_its_group for each in parts(body))
@@ -91,14 +96,30 @@ class Call:
         return self.only_adds_tests or bool(_HOOK.fullmatch(self._name) and is_plain_value(self._lists[0]))
 
 
-def without_last_tests(file: str, text: str) -> Iterator[str]:
-    """A test file as it is, then without its last test, then without the one before that, and so on."""
+def without_last_tests(file: str, text: str) -> Iterator[Callable[[], str]]:
+    """A test file as it is, then without its last test, then without the one before that, and so on.
+
+    Each text is made only when it is called for.
+    """
     syntax = Syntax.of_file(file, text)
-    if not syntax.root.has_error:
-        yield text
-        yield from (
-            text[:start] + closing + text[syntax.root.end_byte :] for start, closing in _cuts(syntax, syntax.root)
-        )
+    yield lambda: text
+    for start, closing in () if syntax.root.has_error else _cuts(syntax, syntax.root):
+        yield partial(_cut, syntax, start, closing)
+
+
+def _cut(syntax: Syntax, start: int, closing: str) -> str:
+    return syntax.text[:start] + closing + syntax.text[syntax.root.end_byte :]
+
+
+def declared_names(syntax: Syntax, block: Node | None = None) -> set[str]:
+    """At the top of a test file, and of each of its groups."""
+    names = set()
+    for statement in parts(block or syntax.root):
+        if body := Call(syntax, statement).group_body:
+            names |= declared_names(syntax, body)
+        declared = (each.child_by_field_name("name") for each in (statement, *parts(statement)))
+        names |= {syntax.source(node) for name in declared if name for node in descendants(name)}
+    return names
 
 
 def _cuts(syntax: Syntax, block: Node) -> Iterator[tuple[int, str]]:
@@ -110,6 +131,8 @@ def _cuts(syntax: Syntax, block: Node) -> Iterator[tuple[int, str]]:
         if body := call.group_body:
             rest_of_call = syntax.text[body.end_byte : statement.end_byte]
             yield from ((start, inner + rest_of_call + closing) for start, inner in _cuts(syntax, body))
-        if not call.only_adds_tests:
+        if statement.type == "empty_statement":
+            continue
+        if not (call.only_adds_tests or (statement.type in _DECLARATIONS and only_defines(statement))):
             return
         yield statement.start_byte, closing

@@ -6,14 +6,21 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from py_reporter.source.syntax import FUNCTIONS, Syntax
+from py_reporter.source.syntax import FUNCTIONS, Syntax, parts
+from py_reporter.source.tokens import plain_number
 from py_reporter.system.text import short_hash
 
 _HASH_DIGITS = 12
 # Comments that a compiler, a runner or Stryker obeys.
 _DIRECTIVE = re.compile(r"\A///\s*<|Stryker\s|@(?:jsx|jest-|vite|ts-|flow|babel|module-tag)|__PURE__|webpack[A-Z]")
 _PUNCTUATION = {";", ",", "(", ")"}
-_WITHOUT_MEANING = {"parenthesized_expression", "parenthesized_type", "formal_parameters", "required_parameter"}
+_WITHOUT_MEANING = {
+    "parenthesized_expression",
+    "parenthesized_type",
+    "formal_parameters",
+    "required_parameter",
+    "union_type",
+}
 _ACCESSES = ("member_expression", "subscript_expression", "call_expression")
 _LISTS_OF_STATEMENTS = ("program", "statement_block", "class_body")
 
@@ -73,6 +80,8 @@ class Outline:
             words.append(self._string(node))
         elif kind == "comment":
             words += self.syntax.source(node).split() if is_directive(self.syntax.source(node)) else ()
+        elif kind == "number":
+            words.append(plain_number(self.syntax.source(node)))
         elif not node.child_count:
             words.append(self._text[node.start_byte : node.end_byte] if node.is_named else kind)
         elif kind in ("template_string", "template_literal_type", "jsx_element"):
@@ -90,6 +99,10 @@ class Outline:
             own = child.type
             if body is not None and child == body:
                 self.bodies.append(body)
+            elif (kind, own) == ("union_type", "|") or (
+                kind == "new_expression" and own == "arguments" and not parts(child)
+            ):
+                continue
             elif own not in _PUNCTUATION:
                 self._describe(child, words, is_top and body is None)
             elif kind == "for_statement" or (own == "," and before in ("[", ",")):  # These stand for a gap.
@@ -98,22 +111,26 @@ class Outline:
 
     def _describe_with_text(self, node: Node, words: list[str], is_top: bool) -> None:
         """Between its code stands text, in which blanks count."""
-        done = node.start_byte
+        text, done = "", node.start_byte
         for child in node.named_children:
             if child.type not in ("string_fragment", "escape_sequence", "jsx_text", "html_character_reference"):
-                words += self._literal(node, self._text[done : child.start_byte])
-                self._describe(child, words, is_top)
+                text += self._literal(node, self._text[done : child.start_byte])
                 done = child.end_byte
-        words += self._literal(node, self._text[done : node.end_byte])
+                if child.type == "jsx_expression" and self.syntax.source(child) in ('{" "}', "{' '}"):
+                    text += " "
+                    continue
+                words.append(f"`{text}")
+                text = ""
+                self._describe(child, words, is_top)
+        words.append(f"`{text}{self._literal(node, self._text[done : node.end_byte])}")
 
-    def _literal(self, node: Node, text: str) -> list[str]:
-        if node.type == "jsx_element":  # JSX drops a line break at either end, and makes a space of one between words.
-            text = " ".join(filter(None, re.split(r"[ \t\r]*\n[ \t\r\n]*", text)))
-        return [f"`{text}"] if text else []
+    def _literal(self, node: Node, text: str) -> str:
+        """JSX drops a line break at either end, and makes a space of one between words."""
+        return " ".join(filter(None, re.split(r"[ \t\r]*\n[ \t\r\n]*", text))) if node.type == "jsx_element" else text
 
     def _string(self, node: Node) -> str:
         text, holder = self._text[node.start_byte + 1 : node.end_byte - 1], node.parent or node
-        if text.isidentifier() and holder.type == "pair" and holder.child_by_field_name("key") == node:
+        if text.isidentifier() and node in map(holder.child_by_field_name, ("key", "name", "property")):
             return text
         if "\\" in text and holder.type != "jsx_attribute":
             text = re.sub(r"""\\(["'])|(\\.)""", r"\1\2", text)

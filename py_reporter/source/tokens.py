@@ -11,9 +11,9 @@ _TOKEN = re.compile(
 )
 
 
-def _number(text: str) -> str:
+def plain_number(text: str) -> str:
     try:
-        return repr(float(text))
+        return text if re.match(r"0\d", text) else repr(float(text))  # With a leading zero it may be octal.
     except ValueError:
         return text.lower()
 
@@ -31,7 +31,7 @@ def tokens(code: str, dropped: str = _LEFT_TO_FORMATTERS) -> list[str]:
             text = re.sub(r"""\\(["'])""", r"\1", token["string"])
             found.append(text if token["key"] is not None and text.isidentifier() else f'"{text}')
         elif token["number"]:
-            found.append(_number(token["number"]))
+            found.append(plain_number(token["number"]))
         elif token["other"] and token["other"] not in dropped:
             found.append(token["other"])
     return found

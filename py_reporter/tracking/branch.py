@@ -35,10 +35,13 @@ class Branch:
             return [posixpath.normpath(f"{path}/{file}") for file in found]
         key = changed.file, changed.kind
         if key not in self._found:
-            self._found[key] = [] if changed.optional or changed.kind is InputKind.NODE else self._files_behind(*key)
+            # Git cannot tell who changed a file that it ignores, such as what a sibling's build has made.
+            self._found[key] = [changed.file] if changed.optional else self._files_behind(*key)
         return self._found[key]
 
     def _files_behind(self, file: str, kind: InputKind) -> list[str]:
+        if kind is InputKind.NODE:
+            return []
         if kind is InputKind.OPTIONS:
             configs = [file] if file else stryker_configs(self._files.project)
             return [each for config in configs for each in self._files_behind(config, InputKind.BYTES)]
@@ -47,7 +50,8 @@ class Branch:
         if kind in NAME_FILTERS:
             keep = NAME_FILTERS[kind]
             return sorted({*keep(list(filter(listing.is_own, then)))} ^ {*keep(listing.under(file))})
-        data, blob = self._files.content(file), self._blobs.get(file)
+        data = self._files.link_target(file) if kind is InputKind.LINK else self._files.content(file)
+        blob = self._blobs.get(file)
         if isinstance(data, bytes):
             return [] if blob and git.is_blob(data, blob) else [file]
         return [file] if blob or bool(then) != bool(listing.under(file)) else []

@@ -2,8 +2,9 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -12,7 +13,8 @@ from msgspec.structs import replace
 from py_reporter.inputs import Input, InputKind, InputSet
 from py_reporter.project.listing import Listing, acting_by_name, data_files, importable, is_script
 from py_reporter.project.project import Project
-from py_reporter.source.fingerprint import fingerprint, only_gained
+from py_reporter.project.test_names import looks_like_test
+from py_reporter.source.fingerprint import only_gained
 from py_reporter.source.markup import MARKUP_SUFFIXES
 from py_reporter.source.text import decode_source, has_hash
 from py_reporter.system.text import short_hash
@@ -23,9 +25,12 @@ if TYPE_CHECKING:
 
 MISSING, FOLDER, UNKNOWN = "missing", "folder", "unknown"  # In place of a hash. The last is never true again.
 _BYTES_WORTH_KEEPING = 1 << 16
+_BYTES_WORTH_PARSING = 1 << 20
+_JSON_WORD = re.compile(r'"(?:\\.|[^"\\])*"|//.*|/\*(?s:.*?)\*/|[\w.+-]+|[^\s,]')
 NAME_FILTERS: dict[InputKind, Callable[[Iterable[str]], Iterable[str]]] = {
     InputKind.NAMES: lambda files: files,
     InputKind.SCRIPT_NAMES: lambda files: filter(is_script, files),
+    InputKind.TEST_NAMES: lambda files: filter(looks_like_test, filter(is_script, files)),
     InputKind.MODULE_NAMES: importable,
     InputKind.DATA_NAMES: data_files,
     InputKind.SETTING_NAMES: acting_by_name,
@@ -34,6 +39,7 @@ _WHAT_CHANGED = {
     InputKind.NODE: "Node's version",
     InputKind.NAMES: "the list of files in {}",
     InputKind.SCRIPT_NAMES: "the list of scripts",
+    InputKind.TEST_NAMES: "the list of test files",
     InputKind.MODULE_NAMES: "the list of modules",
     InputKind.DATA_NAMES: "the list of data files",
     InputKind.SETTING_NAMES: "the list of configs and mocks",
@@ -119,16 +125,40 @@ class Files:
             return Input(file, kind, self._options_hash(file))
         if kind in NAME_FILTERS:
             return self._names(file, kind)
+        if kind is InputKind.LINK:
+            return Input(file, kind, short_hash(self.link_target(file) or b""))
         data = self.content(file)
         optional = data != MISSING and self.listing.is_ignored_by_git(file)
         if isinstance(data, str):
-            return Input(file, InputKind.BYTES, data, optional=optional)
-        if kind is InputKind.BYTES or not has_outline(file):
+            return Input(
+                file,
+                kind if (kind, data) == (InputKind.SNAPSHOTS, MISSING) else InputKind.BYTES,
+                data,
+                optional=optional,
+            )
+        found = None if len(data) > _BYTES_WORTH_PARSING else self._by_meaning(file, kind, decode_source(data))
+        if found is None:
             return Input(file, InputKind.BYTES, short_hash(data), optional=optional)
-        outline = self.outline(file)
-        found = Input(file, kind, outline.hash if kind is InputKind.OUTLINE else outline.code_hash, short_hash(data))
-        lines = fingerprint(decode_source(data)) if kind is InputKind.TESTS else b""
-        return replace(found, optional=optional, fingerprint=lines)
+        return replace(found, source_hash=short_hash(data), optional=optional)
+
+    def _by_meaning(self, file: str, kind: InputKind, text: str) -> Input | None:
+        if kind is InputKind.CODE and file.endswith(".json") and len(text) < _BYTES_WORTH_KEEPING:
+            words = [word for word in _JSON_WORD.findall(text) if not word.startswith("/")]
+            return Input(file, kind, short_hash("\0".join(words).encode()))
+        if kind is InputKind.BYTES or not (has_outline(file) or kind is InputKind.SNAPSHOTS):
+            return None
+        from py_reporter.source.test_code import TestCode, snapshot_fingerprint
+
+        if kind is InputKind.SNAPSHOTS:
+            return Input(file, kind, short_hash(text.encode()), fingerprint=snapshot_fingerprint(text))
+        if kind is InputKind.TESTS:
+            code = TestCode(file, text)
+            return Input(file, kind, code.hash, fingerprint=code.fingerprint)
+        return Input(file, kind, self.outline(file).hash if kind is InputKind.OUTLINE else self.outline(file).code_hash)
+
+    def link_target(self, file: str) -> bytes | None:
+        is_link = self.is_within_reach(file) and os.path.islink(self.path_of(file))
+        return os.fsencode(os.readlink(self.path_of(file))) if is_link else None
 
     def _names(self, folder: str, kind: InputKind) -> Input:
         if not self.is_within_reach(folder):
@@ -205,9 +235,10 @@ class Comparison:
         files, kind = self.files, old.kind
         if old.hash == UNKNOWN:
             return False
-        if old.optional and files.content(old.file) == MISSING:
+        # The gate may be in a job that has built and installed nothing, but a run needs what it needs.
+        if old.optional and self._node_version is None and files.content(old.file) == MISSING:
             return True
-        if kind is InputKind.OPTIONS or kind in NAME_FILTERS:
+        if kind in (InputKind.OPTIONS, InputKind.LINK) or kind in NAME_FILTERS:
             return files.input(old.file, kind).hash == old.hash
         data = files.content(old.file)
         if isinstance(data, str):
@@ -222,16 +253,23 @@ class Comparison:
             is_same = old.hash in self.files.outline(old.file).function_hashes
         else:
             now = self.files.input(old.file, old.kind)
-            is_same = now.hash == old.hash
+            is_same = (now.hash, now.fingerprint) == (old.hash, old.fingerprint)
         if is_same:
             self.renewed[old] = now
         return is_same
 
     def _has_only_gained(self, old: Input) -> bool:
-        return old.kind is InputKind.TESTS and self.has_only_gained(old.file, old.fingerprint)
+        from py_reporter.source.test_code import TestCode, has_all_snapshots
+
+        text = self.files.text(old.file) or ""
+        if old.kind is InputKind.TESTS:
+            is_inert = partial(is_inert_import, self.files.text, old.file)
+            return TestCode(old.file, text).has_only_gained(old.hash, old.fingerprint, is_inert)
+        return old.kind is InputKind.SNAPSHOTS and has_all_snapshots(old.fingerprint, text)
 
     def has_only_gained(self, test_file: str, old_fingerprint: bytes) -> bool:
+        """By the fingerprint of a `testFile` line."""
         text = self.files.text(test_file)
         return text is not None and only_gained(
-            old_fingerprint, test_file, text, lambda name: is_inert_import(self.files.text, test_file, name)
+            old_fingerprint, test_file, text, partial(is_inert_import, self.files.text, test_file)
         )

@@ -4,6 +4,7 @@ import pytest
 
 from py_reporter.source.fingerprint import fingerprint, only_gained
 from py_reporter.source.outline import Outline
+from py_reporter.source.test_code import TestCode as Code
 from py_reporter.tracking.imports import is_inert_import
 
 
@@ -18,6 +19,12 @@ from py_reporter.tracking.imports import is_inert_import
         ("s = 'it\\'s'", 's = "it\'s"'),
         ("s = `a\r\n${ b }`", "s = `a\n${b}`"),
         ("e = <p>a b <i>c</i></p>", "e = (\n  <p>\n    a\n    b <i>c</i>\n  </p>\n)"),
+        (
+            "type T = 'a' | 'b'; n = [.5, 1.50, 0xAB, new Date]",
+            "type T =\n  | 'a'\n  | 'b';\nn = [0.5, 1.5, 0xab, new Date()]",
+        ),
+        ("e = <p>a <i/> {b}</p>", 'e = <p>\n  a <i/>{" "}\n  {b}\n</p>'),
+        ("class A { 'b' = 1 }", "class A { b = 1 }"),
         ("/** @param a A number. */\nfunction f(a: number) {}", "function f(a: number) {\n}"),
     ],
 )
@@ -42,6 +49,7 @@ def test_comments_and_layout_are_free(one, other):
         ("e = <p><b/> <i/></p>", "e = <p><b/>\n<i/></p>"),
         ("// Stryker disable all\nf()", "f()"),
         ("/** @jsx h */\nf()", "f()"),
+        ("n = 010", "n = 10"),
         ("f((a, b))", "f(a, b)"),
         ("function f() { a } function g() { b }", "function f() { b } function g() { a }"),
         ("function f( { 1", "function f( { 2"),
@@ -87,6 +95,40 @@ def inside(code):
     ],
 )
 def test_a_test_file_may_gain_only_what_no_old_test_can_notice(text, is_free):
-    assert (
-        only_gained(fingerprint(OLD), "a.js", text, lambda name: is_inert_import(MODULES.get, "a.js", name)) == is_free
-    )
+    assert (has_only_gained(OLD, text), only_gained(fingerprint(OLD), "a.js", text, is_inert)) == (is_free, is_free)
+
+
+def is_inert(name):
+    return is_inert_import(MODULES.get, "a.js", name)
+
+
+def has_only_gained(old, new):
+    before = Code("a.js", old)
+    return Code("a.js", new).has_only_gained(before.hash, before.fingerprint, is_inert)
+
+
+REQUIRING = "const { f } = require('./f.js');\nset();\nit('one', () => f(`a\n  b`));\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_free"),
+    [
+        (
+            OLD,
+            OLD.replace("f(1);", "f(1) // Why.") + "const rows = [1];\nit.each(rows)('x', { timeout: 9 }, () => {});",
+            True,
+        ),
+        (
+            REQUIRING,
+            "const fs = require('fs');\n" + REQUIRING.replace("{ f }", "{ g, f }") + "it('g', () => g(fs));",
+            True,
+        ),
+        (OLD, OLD + "function describe() {}\n", False),
+        (OLD, OLD.replace("{ f }", "f"), False),
+        (OLD, OLD.replace("{ f }", "{ g as f }"), False),
+        (REQUIRING, REQUIRING.replace("  b", "b"), False),
+        (REQUIRING, "set();\n" + REQUIRING.replace("set();\n", ""), False),
+    ],
+)
+def test_a_run_records_a_test_file_by_its_code_not_its_lines(old, new, is_free):
+    assert has_only_gained(old, new) == is_free

@@ -89,6 +89,12 @@ export async function start({ configFile, config: overrides, cache, checksTypes 
       // Only Jest's own environments are known not to depend on the file.
       group: /jest-environment-(node|jsdom)[/\\]/.test(own.testEnvironment) ? '' : test.path,
     })),
+    searchesWidely: configs.some(
+      ({ haste, moduleFileExtensions, moduleNameMapper }) =>
+        Boolean(haste?.defaultPlatform) ||
+        moduleFileExtensions.some((suffix) => suffix.includes('.')) ||
+        moduleNameMapper.some(([, targets]) => Array.isArray(targets) && targets.length > 1),
+    ),
     hasSetUp: [globalConfig, ...configs].some((each) => each.globalSetup || each.globalTeardown),
     async setUp() {
       await runGlobalHooks('globalSetup');

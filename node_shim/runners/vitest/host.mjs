@@ -98,6 +98,7 @@ export async function start({ configFile, dir, cache, folder }) {
       group: project.config.environmentMatchGlobs?.length ? moduleId : pool,
     })),
     configFiles: projects.flatMap(({ vite }) => vite.config.configFileDependencies ?? []),
+    searchesWidely: projects.some(({ vite }) => vite.config.resolve.extensions.some((each) => each.includes('.', 1))),
     hasSetUp: projects.some(({ config }) => config.globalSetup?.length > 0),
     setUp: () => vitest.initializeGlobalSetup(specifications),
     async open({ path, project }) {

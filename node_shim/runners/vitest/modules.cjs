@@ -82,7 +82,7 @@ class Modules {
     if (!this.#isFile.has(file)) this.#isFile.set(file, isInput(file) && unwatched(() => existsSync(file)));
     if (!this.#isFile.get(file)) return;
     this.#ran.add(file);
-    if (id.includes('?')) noteUse(file, 'content');
+    if (id.includes('?')) noteUse(file, 'content', true);
   }
 
   /** A staying package runs only once, so its globals must stay too, and its hooks be added again. */

@@ -18,6 +18,7 @@ from py_reporter.engine.sandbox import Sandbox, Stamp
 from py_reporter.engine.surroundings import Surroundings
 from py_reporter.inputs import Basis, DryRun, Input, InputKind, InputSet, Reaching
 from py_reporter.project.project import Project
+from py_reporter.source.markup import TYPESCRIPT_SUFFIXES
 from py_reporter.tracking.inputs import FOLDER, UNKNOWN, Files
 
 # Which module such an import finds, or whether it finds one, depends on the files that there are.
@@ -80,7 +81,11 @@ class Bases:
     @cached_property
     def _inlined(self) -> InputSet:
         """TypeScript may write the values of a `const enum` into other modules, without loading it."""
-        files = (file for file in self._marks.all_files if "const enum " in (self._files.text(file) or ""))
+        is_typescripts_work = self._files.project.config.test_runner == "jest"  # Vite compiles each file by itself.
+        typed = (
+            file for file in self._files.listing.files if is_typescripts_work and file.endswith(TYPESCRIPT_SUFFIXES)
+        )
+        files = (file for file in typed if "const enum " in (self._files.text(file) or ""))
         return frozenset(self._files.input(file, InputKind.OUTLINE) for file in files)
 
     @cached_property
@@ -139,13 +144,15 @@ class Bases:
         return self._module_sets[outlines, wholes]
 
     def _searches(self, modules: Iterable[str]) -> Iterator[Input]:
-        if any(_SEARCHES_FOR_MODULES.search(self._files.text(file) or "") for file in modules):
+        if self._reader.searches_widely or any(
+            _SEARCHES_FOR_MODULES.search(self._files.text(file) or "") for file in modules
+        ):
             yield self._files.input(".", InputKind.MODULE_NAMES)
 
     def _of_uses(self, uses: Iterable[Use]) -> Iterator[Input]:
         files = self._files
         for path, use, _ in uses:
-            found = files.input(path, InputKind.BYTES)
+            found = files.input(path, InputKind.SNAPSHOTS if path.endswith(".snap") else InputKind.BYTES)
             yield found
             if use in ("names", "all") and found.hash == FOLDER:
                 yield files.input(path, InputKind.NAMES)

@@ -15,8 +15,9 @@ from py_reporter.engine.direct.used import UseReader
 from py_reporter.engine.direct.worker import StoppedError, Worker, Workshop
 from py_reporter.engine.log import Log
 from py_reporter.engine.sandbox import sandbox
+from py_reporter.project.listing import is_script, is_setting
 from py_reporter.project.project import Project
-from py_reporter.project.test_names import looks_like_test
+from py_reporter.project.test_names import is_named_as_test
 from py_reporter.system.cancelling import POLL_SECONDS, stop_if_cancelled
 from py_reporter.system.text import short_hash
 
@@ -83,17 +84,19 @@ class Crew(ExitStack):
             box.fetch(box.top / path for path in list(box.deferred) if box.in_project(path) is not None)
         self.shop.disk.publish()
         cache = self._transform_cache()
-        self.shop.uses.keep_in(cache / "uses.json")
+        self.shop.uses.keep_in(cache)
         self.shop.start_options.update(cache=str(cache), checksTypes=self._config.disable_type_checks is False)
 
     def _transform_cache(self) -> Path:
-        """A folder that outlives the copy. Jest knows by itself when an entry is out of date.
+        """A folder that outlives the copy. Jest's lasts until a config or the lock file changes.
 
         Vitest misses what a plugin reads, so its folder lasts only while nothing but the content of test files changes.
         """
         box = self.shop.box
-        stamps = sorted(box.stamps.items()) if self._config.test_runner == "vitest" else []
-        state = [(path, None if looks_like_test(path) else stamp) for path, stamp in stamps]
+        stamps = sorted(
+            item for item in box.stamps.items() if self._config.test_runner == "vitest" or is_setting(item[0])
+        )
+        state = [(path, None if is_script(path) and is_named_as_test(path) else stamp) for path, stamp in stamps]
         caches = box.scratch.with_suffix(".cache")
         cache = caches / short_hash(repr(state).encode(errors="replace"))
         if not cache.exists():

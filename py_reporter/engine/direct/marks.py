@@ -39,12 +39,10 @@ class Marks:
     """The marks in the copy. They are the same in every run, so that the runner's cache of transforms serves."""
 
     def __init__(self) -> None:
-        self.all_files: list[str] = []
         self.files: set[str] = set()  # Those that have their marks right now.
         self._functions: dict[int, list[Function]] = defaultdict(list)  # Two may share a mark, which errs safely.
 
     def wraps(self, file: str, outline: Outline) -> Iterator[Wrap]:
-        self.all_files.append(file)
         if not all(b.type == "statement_block" or can_be_bracketed(outline.syntax, b) for b in outline.bodies):
             return
         self.files.add(file)

@@ -28,6 +28,7 @@ class Listing(Message):
     files: list[TestFile]
     has_set_up: bool = False
     refusal: str | None = None  # A feature of the config that cannot be honoured.
+    searches_widely: bool = False  # Whether a new file of another name, or in another folder, may answer an import.
     config_files: list[str] = []  # The runner's, if it reads them where we cannot watch.
 
 

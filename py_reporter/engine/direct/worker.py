@@ -141,6 +141,7 @@ class Worker:
         self._start_traces.reach += traces.reach
         self._start_traces.needed |= traces.needed
         configs = (Use(file, "content", "runner") for file in (self._listing.config_files if self._listing else ()))
+        self._shop.uses.searches_widely |= bool(self._listing and self._listing.searches_widely)
         self._shop.uses.note_start([*configs, *traces.uses])
 
     def set_up(self) -> Traces:

@@ -11,6 +11,7 @@ from py_reporter.inputs import Basis, InputKind, InputSet
 from py_reporter.model import Meaning, Status
 from py_reporter.project.listing import is_script
 from py_reporter.project.project import Project
+from py_reporter.project.runners import RUNNERS, Runner
 from py_reporter.project.test_names import is_named_as_test
 from py_reporter.report.importers.events import DryRun
 from py_reporter.report.paths import ProjectPaths
@@ -39,6 +40,7 @@ class StrykerInputs:
         self._surroundings = Surroundings(self._files)
         # All is read now, since a file may be edited while Stryker runs.
         self._shared, self._scripts = self._surroundings.shared, self._surroundings.scripts
+        self._test_names = frozenset([self._files.input(".", InputKind.TEST_NAMES)])
         self._all = self._surroundings.everything(())
         self._test_files: set[str] = set()
         self._namesakes: dict[str, set[str]] = defaultdict(set)
@@ -86,5 +88,7 @@ class StrykerInputs:
         return self._scripts | {self._files.input(file, InputKind.CODE) for file in tests}
 
     def _tests(self, killers: Collection[str]) -> InputSet:
+        if not RUNNERS.get(self._files.project.config.test_runner, Runner()).isolates_files:
+            return self._test_names | {self._files.input(file, InputKind.TESTS) for file in self._test_files}
         used = {each for file in killers for each in with_imported(self._files.text, file)} & self._test_files
         return frozenset(self._files.input(file, InputKind.TESTS) for file in used)
