@@ -7,6 +7,7 @@ from py_reporter.errors import InputError
 from py_reporter.project.config import Config
 from py_reporter.project.project import Project
 from py_reporter.project.runners import COMMAND_RUNNER, detected_runner
+from py_reporter.project.scripts import runner_start
 from py_reporter.system import node
 from py_reporter.system.json_input import decode, read_json_bytes
 
@@ -16,7 +17,9 @@ def load_project(project: Project, earlier_runner: str | None = None) -> Project
     config = _evaluated_config(project)
     runner = config.test_runner or earlier_runner
     runner = runner or (COMMAND_RUNNER if project.config_file else detected_runner(project.root))
-    return project.with_config(replace(config, root=str(project.root), test_runner=runner))
+    flags = [flag for flag in runner_start(project.root, runner).node_flags if flag not in config.test_runner_node_args]
+    flags += config.test_runner_node_args
+    return project.with_config(replace(config, root=str(project.root), test_runner=runner, test_runner_node_args=flags))
 
 
 def _evaluated_config(project: Project) -> Config:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from py_reporter.project.config import Config
+from py_reporter.project.scripts import runner_command, workspace_around
 from py_reporter.system.json_input import decode, read_json_bytes
 from py_reporter.system.packages import package_version, uses_plug_and_play
 
@@ -44,14 +45,18 @@ def plugin_of(runner: str) -> str:
 
 
 def detected_runner(root: Path) -> str:
-    """The runner that the `test` script names, else one that the project depends on, else the command runner."""
+    """The runner of the `test` script, else one that the project or its workspace has, else the command runner."""
     path = root / "package.json"
     manifest = decode(read_json_bytes(path), _Manifest, "package.json", "Mend it.") if path.is_file() else _Manifest()
     words = re.findall(r"\w+", manifest.scripts.get("test", ""))
     packages = {*manifest.dependencies, *manifest.dev_dependencies}
     names = [name for name, runner in RUNNERS.items() if runner.recognised]
+    if command := runner_command(root, names):
+        return command.program
     named = [name for name in names if name in words]
     depended_on = [name for name in names if packages & {name, plugin_of(name)}]
+    if not (named or depended_on or words) and (workspace := workspace_around(root)):
+        return detected_runner(workspace.root.root)
     return next(iter(named + depended_on), COMMAND_RUNNER)
 
 

@@ -1,18 +1,19 @@
 """`doctor`: what is wrong with a project's set-up, and the cure for each thing."""
 
+import json
 import os
 import re
 import shutil
-import subprocess
 from typing import Literal
 
-from py_reporter.errors import ReporterError
-from py_reporter.project.loading import load_project
 from py_reporter.project.project import Project
 from py_reporter.project.runners import plugin_of, why_not_direct
 from py_reporter.project.tree import Tree
 from py_reporter.report.lines import Line
 from py_reporter.setup import init
+from py_reporter.setup.installing import PackageManager, as_typed
+from py_reporter.setup.runner_options import RunnerOptions
+from py_reporter.setup.versions import answer_of, missing_packages, node_version
 from py_reporter.system.git import history_problem
 from py_reporter.system.packages import CORE, dotted, package_version, uses_plug_and_play
 from py_reporter.system.protocol import PROTOCOL
@@ -30,17 +31,11 @@ class Check(Line, tag="check"):
     status: Literal["ok", "warning", "problem"]
     message: str
     cure: str | None = None
-
-
-def _answer(*command: str) -> str:
-    try:
-        return subprocess.run(command, capture_output=True, text=True, timeout=30, check=False).stdout.strip()
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
+    package: str | None = None  # At the root of a workspace, the one that it is about.
 
 
 def _node(stryker: tuple[int, ...] | None) -> Check:
-    version = tuple(map(int, re.findall(r"\d+", _answer("node", "--version"))))
+    version = node_version()
     needed = _NODE_NEEDED_BY_STRYKER.get(min(stryker[0], 10) if stryker else 0, _OLDEST_NODE)
     if version < (needed,):
         found = f"Node {dotted(version)} is too old" if version else "node is not on PATH"
@@ -48,21 +43,19 @@ def _node(stryker: tuple[int, ...] | None) -> Check:
     return Check("node", "ok", f"Node {dotted(version)}")
 
 
-def _stryker(project: Project) -> Check:
+def _stryker(project: Project, manager: PackageManager) -> Check:
     stryker = package_version(project.root, CORE)
-    if missing := init.missing_packages(project.root, project.config.test_runner):
-        return Check(
-            "stryker",
-            "problem",
-            f"{' and '.join(missing)} not installed",
-            f"npm install --save-dev {' '.join(missing)}",
-        )
+    if missing := missing_packages(project.root, project.config.test_runner):
+        cure = as_typed(manager.installs([project]))
+        return Check("stryker", "problem", f"{' and '.join(missing)} not installed", cure)
+    if plugin := init.unfound_plugin(project):
+        return Check("stryker", "problem", f"Stryker will not find {plugin}, since `plugins` lacks it", _RUN_INIT)
     if stryker and stryker < (8,):
         return Check("stryker", "problem", f"Stryker {dotted(stryker)} is too old", "Upgrade Stryker to 9.6 or later.")
     return Check("stryker", "ok", f"Stryker {dotted(stryker)}" if stryker else "Stryker under Yarn Plug'n'Play")
 
 
-def _runner(project: Project) -> Check:
+def _runner(project: Project, manager: PackageManager) -> Check:
     stryker = package_version(project.root, CORE)
     name = project.config.test_runner
     runner = package_version(project.root, name) or ()
@@ -78,7 +71,7 @@ def _runner(project: Project) -> Check:
             "runner", "problem", f"{pair} crashes Stryker {dotted(plugin)}", "Upgrade Stryker to 9.6 or later."
         )
     if name in ("vitest", "jest", "mocha") and not runner and not uses_plug_and_play(project.root):
-        return Check("runner", "problem", f"{name} is not installed", f"npm install --save-dev {name}")
+        return Check("runner", "problem", f"{name} is not installed", as_typed(manager.add([name], [project.root])))
     reason = why_not_direct(project.config)
     return Check(
         "runner",
@@ -114,27 +107,46 @@ def _executable() -> Check:
     if problem := init.executable_problem():
         return Check("executable", "problem", f"{COMMAND} is not on PATH", problem.partition(". ")[2])
     found = shutil.which(os.environ.get(init.SETTING) or COMMAND) or COMMAND
-    if _answer(found, "protocol") != PROTOCOL:
+    if answer_of(found, "protocol") != PROTOCOL:
         return Check(
             "executable", "problem", f"{found} is another version or tool", f"Remove it, or set {init.SETTING}."
         )
     return Check("executable", "ok", found)
 
 
-def examine(project: Project) -> list[Check]:
-    checks = [_node(package_version(project.root, CORE)), _executable()]
-    try:
-        project = load_project(project)
-    except ReporterError as error:
-        checks.append(Check("config", "problem", str(error), "Mend the Stryker config."))
-    else:
-        checks += [_stryker(project), _runner(project), _plugin(project)]
-        if found := Tree(project.config).virtual_environments:
-            checks.append(
-                Check("sandbox", "problem", f"Stryker would copy the Python environment {found[0]}", _RUN_INIT)
-            )
-        else:
-            checks.append(Check("sandbox", "ok", "no Python environment gets into it"))
+def _script(project: Project) -> list[Check]:
+    """What the `test` script says and the config does not. Its variables and Node flags need no option."""
+    script, written = RunnerOptions(project.root, project.config.test_runner), project.written_options
+    checks = []
+    if script.left_out:
+        message = f"a run goes without {', '.join(script.left_out)}"
+        checks.append(Check("script", "warning", message, "If the tests need that, put it in the runner's config."))
+    lacking = {key: value for key, value in script.options.items() if written is not None and key not in written}
+    lacking.pop("testRunnerNodeArgs", None)
+    if lacking and not script.files:
+        cure = f"Add {json.dumps(lacking)[1:-1]} to the Stryker config." if project.config_file else _RUN_INIT
+        checks.append(Check("script", "warning", "it has flags that the Stryker config lacks", cure))
+    return checks
+
+
+def _sandbox(project: Project) -> Check:
+    if found := Tree(project.config).virtual_environments:
+        return Check("sandbox", "problem", f"Stryker would copy the Python environment {found[0]}", _RUN_INIT)
+    return Check("sandbox", "ok", "no Python environment gets into it")
+
+
+def examine_machine(project: Project) -> list[Check]:
+    """Node, and then our executable."""
+    return [_node(package_version(project.root, CORE)), _executable()]
+
+
+def examine_project(project: Project, manager: PackageManager) -> list[Check]:
+    """For a project whose config is loaded."""
+    checks = [_stryker(project, manager), _runner(project, manager), _plugin(project), _sandbox(project)]
+    return [*checks, *_script(project)]
+
+
+def examine_history(project: Project) -> Check:
     problem = history_problem(project.root)
     message, _, cure = (problem or "the whole history is here").partition(". ")
-    return [*checks, Check("git", "warning" if problem else "ok", message, cure or None)]
+    return Check("git", "warning" if problem else "ok", message, cure or None)

@@ -32,6 +32,7 @@ from py_reporter.engine.direct.used import UseReader
 from py_reporter.engine.log import Log
 from py_reporter.engine.sandbox import Sandbox
 from py_reporter.project.project import Project
+from py_reporter.project.scripts import runner_variables
 from py_reporter.system import node
 from py_reporter.system.node import output_tail
 from py_reporter.system.resources import shipped
@@ -106,6 +107,7 @@ class Worker:
             self._host_journal, mutant, port=self._door.port, secret=self._door.secret
         )
         variables |= {"NODE_ENV": os.environ.get("NODE_ENV", "test"), "STRYKER_MUTATOR_WORKER": str(self._number)}
+        variables = runner_variables(project, self._shop.box.root, variables)
         host = shipped("node_shim") / "runners" / "host.mjs"
         command = [*node.node_command(project.root), *config.test_runner_node_args, str(host)]
         job = {

@@ -18,6 +18,7 @@ from py_reporter.errors import InputError
 from py_reporter.model import Meaning, Mutant, MutantId, MutantResult, Status, TestedFile, Undecided
 from py_reporter.project.globs import MutatePatterns, literal_pattern, range_pattern
 from py_reporter.project.runners import COMMAND_RUNNER, RUNNERS, Runner
+from py_reporter.project.scripts import runner_variables
 from py_reporter.project.tree import Tree
 from py_reporter.report.importers import events
 from py_reporter.report.importers.events import as_planned
@@ -161,7 +162,9 @@ class StrykerEngine:
         job["selected"] = list(map(as_planned, mutants))
         with scratch_folder() as scratch, log.open("wb") as output, (scratch / "events").open("w+b") as stream:
             self._context.log.note(f"started {shlex.join(command)}")
-            process = node.start(node.Launch(command, folder, job | {"events": stream.name}), scratch, output)
+            variables = runner_variables(self._project, folder, {})
+            launch = node.Launch(command, folder, job | {"events": stream.name}, variables)
+            process = node.start(launch, scratch, output)
             try:
                 rest, running = b"", True
                 while running:
