@@ -15,12 +15,12 @@ from py_reporter.project.config import DEFAULT_REPORTERS, Config, partial_path
 from py_reporter.project.globs import MutatePatterns, literal_pattern
 from py_reporter.project.loading import load_project
 from py_reporter.project.project import Project
-from py_reporter.project.runners import COMMAND_RUNNER, RUNNERS, detected_runner, plugin_of
-from py_reporter.project.scripts import scripts_of
+from py_reporter.project.runners import RUNNERS, detected_runner, plugin_of
 from py_reporter.project.tree import Tree
 from py_reporter.project.workspace import Workspace
 from py_reporter.setup.config_edit import ConfigText, UnusualShapeError
 from py_reporter.setup.installing import manager_of
+from py_reporter.setup.new_config import new_config
 from py_reporter.setup.runner_options import RunnerOptions
 from py_reporter.setup.sources import Layout
 from py_reporter.system.files import with_lines, write_atomically
@@ -109,24 +109,6 @@ def _registered(project: Project, name: str, text: str) -> tuple[str, bool]:
     return config.text, not packaged
 
 
-def _new_config(project: Project) -> tuple[str, dict[str, str]]:
-    """Its text, and the files that it names."""
-    runner, layout = detected_runner(project.root), Layout(project)
-    script = RunnerOptions(project.root, runner)
-    options: dict[str, object] = {"testRunner": runner}
-    if runner != COMMAND_RUNNER:  # Stryker's search for its plugins fails under pnpm and Yarn.
-        options["plugins"] = ["@stryker-mutator/*", plugin_of(runner)]
-    if layout.sources:
-        options["mutate"] = layout.mutate
-    if "build" in scripts_of(project.root) and layout.tests_import_build:
-        options["buildCommand"] = "yarn run build" if uses_plug_and_play(project.root) else "npm run build"
-    rows = (
-        f"  {json.dumps(key)}: {json.dumps(value, indent=2 if key == 'mutate' else None, ensure_ascii=False)}"
-        for key, value in (options | script.options).items()
-    )
-    return "{\n" + ",\n".join(row.replace("\n", "\n  ") for row in rows) + "\n}\n", script.files
-
-
 def _lines_to_add(project: Project, name: str) -> InputError:
     lists = {
         "reporters": [*DEFAULT_REPORTERS, "agent"],
@@ -190,7 +172,7 @@ def _edits(project: Project) -> list[FileEdit]:
     text, named = (
         ((project.root / name).read_bytes().decode(errors="surrogateescape"), {})
         if project.config_file
-        else _new_config(project)
+        else new_config(project)
     )
     try:
         text, generated = _registered(project, name, text)

@@ -21,7 +21,7 @@ _OTHER_FOLDERS = {
 }
 _SETTING = re.compile(
     r".*[.-](?:config|conf|preset|setup|workspace|projects|shims)\..*|(?:gulp|grunt|knex|danger|plop)file\..*"
-    r"|(?:build|test|tests|bench|benchmark|example|stryker-agent-reporter)\..*",
+    r"|(?:build|test|tests|bench|benchmark|example|stryker-[\w-]+)\..*",
     re.IGNORECASE,
 )
 _ALWAYS_LEFT_OUT = ["**/*.{test,spec,stories,d}.*", "**/{__tests__,__mocks__}/**"]

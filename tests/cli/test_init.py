@@ -107,6 +107,9 @@ def test_keeps_environments_out_of_the_sandbox_and_output_out_of_git(project):
         "/out/m.partial.jsonl",
         "/out/m.previous.jsonl",
         "/out/.stryker-agent-reporter",
+        "/reports/mutation/mutation.json",
+        "/reports/mutation/mutation.html",
+        "/.stryker-tmp",
         "",
     ]
     assert not any(str(project.root).encode() in content for content in project.snapshot().values())
