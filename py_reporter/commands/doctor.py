@@ -74,7 +74,7 @@ def _try_run(project: Project, manager: PackageManager) -> Iterator[Check]:
         yield Check("tests", "warning" if proof.passed else "problem", message, build or _cure(project, proof.failure))
     else:
         yield Check("tests", "ok", proof.passed or "")
-    if build:
+    if build and not proof.failure:
         yield Check("build", "warning", "it imports a package of the workspace that is not built", build)
 
 

@@ -1,7 +1,6 @@
-"""The proof that a run can start: one test file, run the way a run would, in a copy of the project."""
+"""The proof that a run can start: one test file, run the way a run would."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from typing import NamedTuple
 
 from py_reporter.engine.chain import EngineContext
@@ -17,7 +16,7 @@ from py_reporter.project.runners import why_not_direct
 from py_reporter.project.test_names import TestsByName, looks_like_test
 from py_reporter.project.tree import Tree
 from py_reporter.report.paths import ProjectPaths
-from py_reporter.system.text import counted
+from py_reporter.system.text import counted, some_of
 
 _FILES_TO_TRY = 3
 _NO_TESTS = "the test runner finds no test to run"
@@ -82,15 +81,12 @@ def _directly(context: EngineContext, crew: Crew, paths: ProjectPaths) -> Proof:
 
 
 def _through_stryker(context: EngineContext) -> Proof:
-    """Stryker chooses its tests by the mutated file. Its run is ended after the dry run."""
-    engine = StrykerEngine(context, (), in_copy=True)
-    with closing(engine.test([_likely_tested(context, context.selection.to_test)])) as findings:
-        for finding in findings:
-            if isinstance(finding, Undecided):
-                return Proof(failure=finding.reason)
-            if isinstance(finding, TestedFile):
-                return Proof(f"Stryker ran {finding.file or 'the test command'}")
-    return Proof(failure=_NO_TESTS)
+    """Stryker chooses its tests by the mutated file."""
+    engine = StrykerEngine(context, ["--dryRunOnly"], in_copy=False)
+    findings = list(engine.test([_likely_tested(context, context.selection.to_test)]))
+    if files := [finding.file or "the test command" for finding in findings if isinstance(finding, TestedFile)]:
+        return Proof(f"Stryker ran {some_of(files, 1)}")
+    return Proof(failure=next((finding.reason for finding in findings if isinstance(finding, Undecided)), _NO_TESTS))
 
 
 def _likely_tested(context: EngineContext, mutants: Sequence[Mutant]) -> Mutant:

@@ -202,6 +202,10 @@ def _output_edits(project: Project, config: Config, written: Sequence[Path]) -> 
 
 def warnings_for(here: Project, projects: Sequence[Project]) -> Iterator[str]:
     """What the configs that are about to be written leave out."""
+    if here not in projects:
+        members = tuple(f"{path}/" for path in Workspace(here).members)
+        if own := [file for file in Layout(here).sources if "/" in file and not file.startswith(members)]:
+            yield f"sources outside the workspace's packages are not mutated, such as {own[0]}."
     for project in (project for project in projects if not project.config_file):
         place = "" if project is here else f"in {here.shown(project.root)}: "
         if not Layout(project).sources:

@@ -7,8 +7,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from py_reporter.project.globs import literal_pattern
+from py_reporter.project.config_files import runner_configs
+from py_reporter.project.globs import glob_matcher, literal_pattern
+from py_reporter.project.project import Project
 from py_reporter.project.scripts import runner_start, workspace_around
+from py_reporter.project.test_names import is_named_as_test
+from py_reporter.setup.sources import Layout, covering
 
 VITEST_CONFIG = "vitest.stryker.config.mjs"
 _VITEST_CONFIGS = [f"{stem}.config.{end}" for stem in ("vitest", "vite") for end in "ts mts cts js mjs cjs".split()]
@@ -95,10 +99,16 @@ class RunnerOptions:
         self.files: dict[str, str] = {}  # Those that the options name, and that do not exist yet.
         start = runner_start(root, runner)
         self.left_out = start.unknown_variables
-        self._is_recursive = "--recursive" in start.arguments
+        paths = []
         for typed, name, value in _flags(start.arguments, runner):
-            if not (self._take(name, value) if name else self._take_path(value)):
+            if not name:
+                paths.append(typed)
+            elif not self._take(name, value):
                 self.left_out.append(typed)
+        if runner == "mocha":
+            self._take_specs(paths, "--recursive" in start.arguments)
+        elif paths and not self._take_filters(paths):
+            self.left_out += paths
         # `run` reads these from the script. They are here for `stryker run`.
         asked = re.findall(r"--experimental-(?!loader)\S+", start.variables.get("NODE_OPTIONS", ""))
         if flags := [*asked, *start.node_flags]:
@@ -122,17 +132,28 @@ class RunnerOptions:
             holder[key] = value != "false" if option.kind is bool else option.kind(value)
         return True
 
-    def _take_path(self, typed: str) -> bool:
-        path = posixpath.normpath(typed)
-        is_folder = (self._root / path).is_dir()
-        if self._runner == "mocha":
-            return self._take("spec", f"{path}/{'**/' * self._is_recursive}*.{{js,cjs,mjs,ts}}" if is_folder else typed)
-        if path == ".":
-            return True
-        if self._runner not in _OPTIONS or not ((self._root / path).exists() or any(self._root.glob(path.strip("/")))):
+    def _take_specs(self, paths: Sequence[str], is_recursive: bool) -> None:
+        for path in paths:
+            in_folder = posixpath.join(path, f"{'**/' * is_recursive}*.{{js,cjs,mjs,ts}}")
+            self._take("spec", in_folder if (self._root / path).is_dir() else path)
+
+    def _take_filters(self, filters: Sequence[str]) -> bool:
+        """The other tests are excluded. With its `testFiles`, Stryker lets mutants survive that act while loading."""
+        project = Project(self._root)
+        tests = {file for file in Layout(project).tests if is_named_as_test(file) or "__tests__/" in file}
+        parts = [each.removeprefix("./") for each in filters]
+        chosen = {file for part in parts for file in tests if part in file or glob_matcher(part)(file)}
+        others = covering(tests - chosen, but_not=chosen)
+        if self._runner == "vitest" and chosen:
+            return all(self._take("exclude", literal_pattern(path) + "**" * path.endswith("/")) for path in others)
+        if self._runner != "jest" or not chosen:
             return False
-        self.options.setdefault("testFiles", []).append(f"{literal_pattern(path)}/**" if is_folder else path)
-        return True
+        option = "testPathIgnorePatterns"
+        configs = [*runner_configs(project.config), self.options.get("jest", {}).get("configFile", "")]
+        if others and any(option.encode() in (project.read(file) or b"") for file in configs):
+            return False  # Ours would take the place of the project's.
+        patterns = ["/node_modules/", *(f"<rootDir>/{re.escape(path)}" for path in others)] if others else []
+        return all(self._take(option, pattern) for pattern in patterns)
 
     def _write_vitest_config(self, test: dict[str, Any]) -> None:
         own = self.options.get("vitest", {}).get("configFile") or _vitest_config_in(self._root)

@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from py_reporter.project.globs import MutatePatterns, glob_matcher, literal_pattern
@@ -104,17 +105,20 @@ class Layout:
         selects = MutatePatterns(patterns)
         unwanted = set(filter(selects.select, Tree(self._project.config, selects.may_select_in).files))
         unwanted -= set(self.sources)
-        wanted_folders = {folder for file in self.sources for folder in _folders_of(file)}
         for glob in _LEFT_OUT:
             if matched := set(filter(glob_matcher(glob), unwanted)):
                 patterns.append(f"!{glob}")
                 unwanted -= matched
         # What is left is ignored by git, or is another package's.
-        for file in sorted(unwanted):
-            folder = next((each for each in _folders_of(file) if each not in wanted_folders), None)
-            patterns.append(f"!{literal_pattern(folder)}/**" if folder else f"!{literal_pattern(file)}")
-        return list(dict.fromkeys(patterns))
+        rest = covering(unwanted, but_not=self.sources)
+        return [*patterns, *(f"!{literal_pattern(path)}{'**' * path.endswith('/')}" for path in rest)]
+
+
+def covering(files: Iterable[str], but_not: Iterable[str]) -> list[str]:
+    """The fewest folders and files that hold some files and none of the others. A folder ends in a slash."""
+    taken = {folder for file in but_not for folder in _folders_of(file)}
+    return sorted({next((each for each in _folders_of(file) if each not in taken), file) for file in files})
 
 
 def _folders_of(file: str) -> list[str]:
-    return [file[: slash.start()] for slash in re.finditer("/", file)]
+    return [file[: slash.end()] for slash in re.finditer("/", file)]

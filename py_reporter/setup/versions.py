@@ -39,7 +39,7 @@ def _pinned_node(root: Path) -> tuple[int, ...]:
 
 
 def _needs_babel_7(root: Path, runner: str) -> bool:
-    """Stryker 10 reads the project's Babel config with Babel 8. And npm will not put that beside ts-jest."""
+    """Stryker 10 reads the project's Babel config with Babel 8. Jest works with Babel 7 even without one."""
     if (package_version(root, "@babel/core") or ()) >= (8,):
         return False
     configs = [*root.glob("babel.config.*"), *root.glob(".babelrc*")]

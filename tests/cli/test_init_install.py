@@ -133,7 +133,8 @@ def monorepo(workspace):
     ],
 )
 def test_a_workspace_is_set_up_in_each_package_with_sources_and_tests(monorepo, files, commands):
-    monorepo.write(files | {".gitignore": ""}).cli("init", "--install").expect(0)
+    done = monorepo.write(files | {".gitignore": "", "shared/a.js": ""}).cli("init", "--install").expect(0)
+    assert "are not mutated, such as shared/a.js" in done.err
     assert calls(monorepo) == commands
     configs = sorted(name for name in monorepo.snapshot() if name.endswith("stryker.config.json"))
     assert configs == ["packages/app/stryker.config.json", "packages/lib/stryker.config.json"]

@@ -59,7 +59,10 @@ def test_tests_that_import_the_build_get_a_build_command(workspace):
         (
             {"test": "yarn node --inspect-brk -r ./x.js --expose-gc $(yarn bin jest) src 2>&1 | tee log"},
             "jest",
-            {"testFiles": ["src/**"], "testRunnerNodeArgs": ["--require=./x.js", "--expose-gc"]},
+            {
+                "jest": {"config": {"testPathIgnorePatterns": ["/node_modules/", "<rootDir>/e2e/"]}},
+                "testRunnerNodeArgs": ["--require=./x.js", "--expose-gc"],
+            },
         ),
         (
             {"test": "run-s test:*", "test:a": "npm test", "test:b": "dotenv -e .env.test -- vitest --dir=src"},
@@ -72,12 +75,14 @@ def test_tests_that_import_the_build_get_a_build_command(workspace):
             {"mochaOptions": {"require": ["tsx"], "spec": ["test/**/*.ts"]}},
         ),
         ({"test:unit": "vitest --globals"}, "vitest", {"vitest": {"configFile": "vitest.stryker.config.mjs"}}),
+        ({"test": "vitest run ./src e2e"}, "vitest", {}),
         ({"test": "jest 'open"}, "jest", {}),
     ],
 )
 def test_the_flags_of_the_test_script_become_options(workspace, scripts, runner, options):
     manifest = json.dumps({"scripts": scripts}).encode("utf-8-sig")
-    config = config_after_init(workspace.write({"package.json": manifest, "src/a.js": "", ".env.test": ""}))
+    workspace.write(dict.fromkeys(["src/a.test.js", "e2e/a.test.js", ".env.test"], ""))
+    config = config_after_init(workspace.write({"package.json": manifest}))
     assert (config["testRunner"], {key: config[key] for key in config.keys() - USUAL_KEYS}) == (runner, options)
 
 

@@ -1,6 +1,6 @@
 """From `init` to results, with the tests run as the `test` script runs them."""
 
-from tests.support.shop import SOURCE
+from tests.support.shop import SOURCE, make_shop
 
 HOUR = "export const hour = (time) => new Date(time).getHours();\n"
 HOUR_TEST = """\
@@ -38,3 +38,9 @@ def test_doctor_finds_that_jest_cannot_load_modules_until_the_script_allows_them
     assert (
         "ok      tests: the direct engine ran test/hour.test.js: 1 test passed" in project.cli("doctor").expect(0).out
     )
+
+
+def test_doctor_lets_stryker_run_the_tests_of_another_runner(workspace):
+    shop = make_shop(workspace, runner="mocha")
+    assert "ok      tests: Stryker ran test/shop.test.js\n" in shop.cli("doctor").expect(0).out
+    assert not (shop.root / ".stryker-tmp").exists()
