@@ -16,6 +16,7 @@ from py_reporter.model import Mutant, MutantId, Status
 from py_reporter.project.globs import MutatePatterns, Selected
 from py_reporter.project.project import Project
 from py_reporter.report.importers.events import LiveMutant, planned_by_file, shifted
+from py_reporter.report.importers.ignoring import ignored_calls
 from py_reporter.report.importers.results import identified
 from py_reporter.report.importers.stryker_report import ReportedMutant
 from py_reporter.report.paths import ProjectPaths
@@ -88,12 +89,15 @@ def discover(project: Project, files: Iterable[str]) -> dict[str, SelectedFile]:
     if not sources:
         return {}
     paths = ProjectPaths(str(project.root), ())
+    calls = project.config.ignore_calls
     answers = _answers(project, sources, paths)
     listed = (decode(answer, list[LiveMutant], "the instrumenter", "Run the command again.") for answer in answers)
     by_file = planned_by_file(itertools.chain.from_iterable(listed), paths)
     found = {source.file: selected_file(source, by_file.get(source.file, [])) for source in sources}
     for file, mutants in by_file.items():
-        found[file].numbers = [int(each.id) for each in mutants]
+        selected = found[file]
+        selected.numbers = [int(each.id) for each in mutants]
+        selected.ignored = {**ignored_calls(selected.file, selected.mutants, calls), **selected.ignored}
     return found
 
 

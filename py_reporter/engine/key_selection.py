@@ -74,7 +74,7 @@ def _from_lines(project: Project, file: str, wanted: Sequence[KnownMutant]) -> S
 
 def _config_may_ignore(config: Config, line: MutantLine) -> bool:
     excluded = config.mutator.get("excludedMutations", ()) if isinstance(config.mutator, dict) else ()
-    return bool(config.ignorers) or line.mutator_name in excluded
+    return bool(config.ignorers or config.ignore_calls) or line.mutator_name in excluded
 
 
 def doubted_for_tests(project: Project, report: Report, wanted: Sequence[KnownMutant]) -> list[KnownMutant]:

@@ -12,12 +12,14 @@ from msgspec.structs import replace
 
 from py_reporter.engine.stryker.inputs import StrykerInputs
 from py_reporter.errors import InputError, ReporterError
+from py_reporter.model import MutantId
 from py_reporter.project.config import Config, partial_path
 from py_reporter.project.loading import load_project
 from py_reporter.project.project import Project
 from py_reporter.report.builder import LineBuilder, LineContext, report_argument
 from py_reporter.report.importers import events
 from py_reporter.report.importers.convert import Conversion, run_line
+from py_reporter.report.importers.ignoring import ignored_calls, unless_ignored
 from py_reporter.report.importers.producers import STRYKER_JS
 from py_reporter.report.importers.stryker_report import SavedReport
 from py_reporter.report.lines import encode
@@ -47,6 +49,8 @@ class LiveRun:
         paths = ProjectPaths(str(project.root), (), config.temp_dir_name)
         self._report = config.report
         self._paths = paths
+        self._ignore_calls = config.ignore_calls
+        self._ignored: dict[MutantId, str] = {}
         # No event tells a replayed result from a measured one, so then none gets inputs, and the gate counts on none.
         memory = project.root / str(start.options.get("incrementalFile"))
         may_replay = config.incremental and not start.options.get("force") and memory.exists()
@@ -84,9 +88,11 @@ class LiveRun:
                 planned, files = self._reader.plan(event), self._reader.files
                 self._builders = {name: LineBuilder(file, self._context) for name, file in files.items()}
                 names = sorted(planned, key=utf16_order)
+                for name in names:
+                    self._ignored |= ignored_calls(files[name], planned[name], self._ignore_calls)
                 self._partial.write([planned_scope(files[name].source, planned[name]) for name in names])
             case events.Tested() if self._partial and (result := self._reader.result(event)):
-                if line := self._builders[result.mutant.id.file].store(result).line:
+                if line := self._builders[result.mutant.id.file].store(unless_ignored(result, self._ignored)).line:
                     self._partial.write([line])
             case events.FinalFile():
                 self._final_files[event.name] = event.file
@@ -103,6 +109,7 @@ class LiveRun:
             )
         conversion = Conversion(saved, "Stryker's report", self._project, self._context.report_argument)
         conversion.run = replace(self._run, stryker_version=conversion.run.stryker_version or self._run.stryker_version)
+        conversion.ignore_calls = self._ignore_calls
         pieces = conversion.pieces()
         save(self._report, [_with_inputs(b"".join(pieces), self._inputs)] if self._inputs else pieces)
         if self._partial:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from py_reporter.gating.verdict import Unjudged
+from py_reporter.errors import InputError
+from py_reporter.gating.verdict import IGNORES_CALLS, Unjudged
 from py_reporter.model import LineRange
 from py_reporter.project.changes import Changes
 from py_reporter.project.config import Config
@@ -41,6 +42,9 @@ class UnjudgedParts:
             return
         taken_out = dict(self._taken_out())
         yield from (Unjudged("silenced", readable(file), reason) for file, reason in sorted(taken_out.items()))
+        if calls := self._newly_ignored_calls():
+            reason = f"{IGNORES_CALLS}: {one_line(', '.join(calls), 300)}"
+            yield Unjudged("silenced", self._project.config_file or "", reason)
         for file in filter(self._changes.affects, stryker_configs(self._project)):
             yield Unjudged("configChanged", file, "Stryker's config changed")
         for file in filter(self._changes_runner_config, runner_configs(self._project.config)):
@@ -83,7 +87,7 @@ class UnjudgedParts:
         """Files that the merge base's config would select, under today's name or the one that they had."""
         project, changes = self._project, self._changes
         old_names = {new: old for old, new in changes.renamed.items() if not old.startswith("../")}
-        then = self._config_then()
+        then = self._config_then if self._config_then and "mutate" not in self._config_then.unknown else None
         if then is None and not old_names:
             return
         mutate = then.mutate if then else self._to_mutate.patterns
@@ -97,16 +101,25 @@ class UnjudgedParts:
             elif isinstance(now, list) and before and (before is True or any(span not in now for span in before)):
                 yield file, "the change limits `mutate` to other lines of it"
 
+    def _newly_ignored_calls(self) -> list[str]:
+        if self._config_then is None:
+            return []
+        try:
+            known = self._config_then.ignore_calls
+        except InputError:  # The change may be what mends it.
+            known = []
+        return [pattern for pattern in self._project.config.ignore_calls if pattern not in known]
+
+    @cached_property
     def _config_then(self) -> Config | None:
-        """None if it is the same, or if only Node could tell what it selected."""
+        """None if it is the same."""
         project, changes = self._project, self._changes
         names = stryker_configs(project)
         if not any(map(changes.affects, names)):
             return None
         versions = ((n, changes.old_contents.get(n) if changes.affects(n) else project.read(n)) for n in names)
         options = next((options_in(name, data) for name, data in versions if data is not None), {})
-        config = Config.from_options(project.root, options)
-        return None if "mutate" in config.unknown else config
+        return Config.from_options(project.root, options)
 
 
 def without_mutants(file: str, function: "Function") -> Unjudged:

@@ -1,6 +1,7 @@
 """What the gate found. Every output format shows this one thing."""
 
 import posixpath
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -10,8 +11,11 @@ from msgspec import Struct
 from py_reporter.errors import ExitCode
 from py_reporter.report.lines import MutantLine, NoCoverage
 from py_reporter.report.report import Report
+from py_reporter.report.scores import ScoreRow
 from py_reporter.system.text import counted, some_of
 from py_reporter.tracking.accepted import Accepted
+
+IGNORES_CALLS = "the change adds to `agentReporter.ignoreCalls`"
 
 
 class Gap(Struct, gc=False):
@@ -102,6 +106,7 @@ class Verdict(Struct):
     unused_accepted: list[Accepted] = []
     notes: list[str] = []
     packages: dict[str, "Verdict"] = {}  # At the root of a workspace, that of each package, by its path.
+    total_score: Callable[[], ScoreRow | None] = lambda: None  # It looks at every file, which few formats need.
 
     def path(self, file: str) -> str:
         """A file's path from the root of the repository."""
@@ -149,8 +154,11 @@ class Verdict(Struct):
             clauses = [self._pass_clause()]
         if self.timeouts:
             clauses.append(f"{len(self.timeouts)} detected only by a timeout")
-        if taken_out := sum(each.why == "silenced" for each in self.unjudged):
+        ignoring = sum(each.reason.startswith(IGNORES_CALLS) for each in self.unjudged)
+        if taken_out := sum(each.why == "silenced" for each in self.unjudged) - ignoring:
             clauses.append(f"the change takes code of {counted(taken_out, 'file')} out of `mutate`")
+        if ignoring:
+            clauses.append(IGNORES_CALLS)
         return "; ".join(filter(None, clauses)) + "."
 
     @property

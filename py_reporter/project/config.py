@@ -1,5 +1,6 @@
 """A project's Stryker config, with Stryker's defaults, and the paths that follow from it."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
+from py_reporter.errors import InputError
 from py_reporter.project.globs import DEFAULT_MUTATE
 from py_reporter.system.files import WORK_FOLDER
 
 DEFAULT_REPORTERS = ["clear-text", "progress", "html"]
+_CALLEE = re.compile(r"[\w$#.*]+")
 _DEFAULT_OUTPUTS = {
     "agentReporter": "reports/mutation/agent.jsonl",
     "jsonReporter": "reports/mutation/mutation.json",
@@ -88,6 +91,17 @@ class Config(Struct, rename="camel", frozen=True):
     @property
     def writes_partial(self) -> bool:
         return self.agent_reporter.get("partial") is not False
+
+    @property
+    def ignore_calls(self) -> list[str]:
+        patterns = self.agent_reporter.get("ignoreCalls", [])
+        if type(patterns) is object:  # Computed, and the config was not run.
+            return []
+        if isinstance(patterns, list) and all(isinstance(each, str) and _CALLEE.fullmatch(each) for each in patterns):
+            return patterns
+        raise InputError(
+            'agentReporter.ignoreCalls must be a list of names, such as ["console.*", "log"]. Mend the config.'
+        )
 
     @property
     def json_report(self) -> Path:

@@ -146,8 +146,12 @@ class Files:
         options = project.written_options
         if options is not None:
             harmless = {name for name in options if name.endswith(("Reporter", "_comment"))} | _HARMLESS_OPTIONS
+            counting = {name: options[name] for name in sorted(options.keys() - harmless)}
+            ours = options.get("agentReporter")
+            if calls := ours.get("ignoreCalls") if isinstance(ours, dict) else ours:
+                counting["ignoreCalls"] = calls
             try:
-                return short_hash(msgspec.json.encode({n: options[n] for n in sorted(options.keys() - harmless)}))
+                return short_hash(msgspec.json.encode(counting))
             except TypeError:
                 pass  # A value is computed.
         return self.input(project.config_file or "", InputKind.CODE).hash

@@ -9,9 +9,11 @@ from msgspec import Struct, field
 
 from py_reporter.errors import InputError
 from py_reporter.model import LineRange, Status
+from py_reporter.project.config import Config
 from py_reporter.project.globs import MutatePatterns, Selected, has_ranges
 from py_reporter.project.project import Project, stays_inside
 from py_reporter.report.builder import LineBuilder, LineContext
+from py_reporter.report.importers.ignoring import ignored_calls, unless_ignored
 from py_reporter.report.importers.producers import STRYKER_JS, Producer, identify
 from py_reporter.report.importers.results import ResultReader, identified, in_position_order
 from py_reporter.report.importers.saved import NOT_A_REPORT
@@ -118,6 +120,7 @@ class Conversion:
         self._files = {paths.relative(file): raw for file, raw in saved.files.items()}
         if len(self._files) < len(saved.files):
             raise InputError(f"{name} lists one file under two spellings. {NOT_A_REPORT}")
+        self.ignore_calls = Config.from_options(project.root, config).ignore_calls or project.config.ignore_calls
         self.run = run_line(
             config, self._producer, saved.framework.version if saved.framework else None, paths, project
         )
@@ -166,6 +169,8 @@ class Conversion:
             results = self._reader.results(identified(file, reported), reported)
         except DECODE_ERRORS as error:
             raise InputError(f"{place}: a coveredBy is no list of ids. {NOT_A_REPORT}") from error
+        if self.ignore_calls and (reasons := ignored_calls(file, [r.mutant for r in results], self.ignore_calls)):
+            results = [unless_ignored(result, reasons) for result in results]
         stored = list(map(builder.store, results))
         for each, result in zip(reported, stored, strict=True):
             if type(result.line) is Unknown:
