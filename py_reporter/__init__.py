@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from py_reporter.commands.gate import gate
     from py_reporter.commands.opening import read_report
     from py_reporter.commands.run import RunRequest, run
+    from py_reporter.commands.score import score
     from py_reporter.commands.survivors import mutant_detail, survivors
     from py_reporter.commands.verify import verify
     from py_reporter.errors import ExitCode, ReporterError
@@ -23,6 +24,7 @@ _HOMES = {
     "mutant_detail": "commands.survivors",
     "read_report": "commands.opening",
     "run": "commands.run",
+    "score": "commands.score",
     "survivors": "commands.survivors",
     "verify": "commands.verify",
 }
@@ -36,6 +38,7 @@ __all__ = [
     "mutant_detail",
     "read_report",
     "run",
+    "score",
     "survivors",
     "verify",
 ]

@@ -13,7 +13,7 @@ from py_reporter.cli.output import say
 from py_reporter.errors import ExitCode, ReporterError
 from py_reporter.system.resources import COMMAND
 
-COMMANDS = "init doctor demo run convert merge survivors query verify accept gate comment validate mcp".split()
+COMMANDS = "init doctor demo run convert merge survivors score query verify accept gate comment validate mcp".split()
 _HIDDEN = ["reporter"]
 
 

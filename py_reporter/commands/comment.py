@@ -7,6 +7,7 @@ from py_reporter.commands.gate import exact_score, gate
 from py_reporter.commands.opening import report_path
 from py_reporter.errors import ExitCode, ReporterError
 from py_reporter.formats.gate import markdown
+from py_reporter.formats.markdown import code
 from py_reporter.project.config_files import MANIFEST
 from py_reporter.project.project import Project
 from py_reporter.system.github import keep_comment
@@ -26,7 +27,7 @@ def comment(
         body, project_path = markdown.render(verdict), verdict.path_in_repository
     except (ReporterError, OSError) as error:  # An earlier pass must not stay up.
         say(str(error))
-        body = f"{markdown.heading(ExitCode.NOT_MEASURED, 'not measured')}{markdown.code(readable(str(error)))}\n"
+        body = f"{markdown.heading(ExitCode.NOT_MEASURED, 'not measured')}{code(readable(str(error)))}\n"
         project_path = _project_of(report).path_in_repository or "."
     keep_comment(body, project_path, os.environ, say)
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from py_reporter.commands.opening import Opened, baseline_of, path_in, read_baseline
 from py_reporter.commands.packages import Packages, packages_or_report
+from py_reporter.commands.score import total_score
 from py_reporter.errors import InputError, NotMeasuredError
 from py_reporter.gating.checkout import wrong_commit
 from py_reporter.gating.judge import Criteria, Judge, changes_for
@@ -46,9 +47,12 @@ def gate(
     criteria = Criteria(baseline=read_baseline(baseline, here), min_score=score)
     if isinstance(found, Packages):
         criteria.baseline_name = found.root.shown(path_in(here, baseline)) if baseline else ""
-        return _of_packages(found, criteria, since)
-    criteria.baseline_name = found.project.shown(path_in(here, baseline)) if baseline else ""
-    return _of_project(found, criteria, since)
+        verdict = _of_packages(found, criteria, since)
+    else:
+        criteria.baseline_name = found.project.shown(path_in(here, baseline)) if baseline else ""
+        verdict = _of_project(found, criteria, since)
+    verdict.total_score = lambda: total_score(found, criteria.baseline)
+    return verdict
 
 
 def _of_project(found: Opened, criteria: Criteria, since: str | None) -> Verdict:

@@ -15,7 +15,7 @@ from py_reporter.system.resources import shipped
 from py_reporter.system.text import one_line
 
 _FAULTS_SHOWN = 20
-_FIRST_KINDS = ("run", "accepted", "outcome", "check")
+_FIRST_KINDS = ("run", "accepted", "outcome", "check", "score")
 
 
 @cache

@@ -35,7 +35,7 @@ def test_markdown_tells_new_fixed_and_remaining_apart(workspace):
     text = workspace.cli("gate", *BASELINE, "--format", "markdown").expect(1).out
     assert re.sub("[0-9a-f]{12}", "KEY", text) == (
         "### ❌ Mutation testing: fail\n\n1 new undetected mutant (1 survived, 0 not covered).\n\n"
-        "**New (1)**\n\n- `src/a.js:3` `KEY` `survived`\n"
+        "Score: **33.3%** (+33.3 since the baseline).\n\n**New (1)**\n\n- `src/a.js:3` `KEY` `survived`\n"
         "  ```diff\n  -  if (a > 2) return 2;\n  +  if (a >= 2) return 2;\n  ```\n\n"
         "**Fixed (1)**\n\n- `src/a.js:2` `KEY` `a > 1 → a >= 1`\n\n"
         "**Remaining (1)**\n\n- `src/a.js:2` `KEY` `a > 1 → true` `survived`\n"

@@ -1,27 +1,18 @@
-"""The verdict as Markdown. Users' text only ever appears as code, where nothing in it acts."""
+"""The verdict as Markdown."""
 
-import re
 from collections.abc import Iterator
 
 from py_reporter.errors import ExitCode
 from py_reporter.formats.inert import inert
+from py_reporter.formats.markdown import code, fence_for
+from py_reporter.formats.scores import percent, points
 from py_reporter.formats.sections import Entry, gap_entry, hunk_rows, sections
 from py_reporter.gating.verdict import Gap, Verdict
-from py_reporter.system.text import one_line
+from py_reporter.report.no_kills import no_kills_warning
 
 COMMENT_BYTES = 64_000  # GitHub takes 65,536 characters; a byte is never less than one.
 _MAX_PATCH_ROWS = 30
 _MARKS = {ExitCode.OK: "✅", ExitCode.GAP: "❌", ExitCode.NOT_MEASURED: "⚠️"}
-
-
-def _fence(text: str, at_least: int) -> str:
-    return "`" * max(at_least, *(len(run) + 1 for run in re.findall("`*", text)))
-
-
-def code(text: str) -> str:
-    text = inert(one_line(text, 500))
-    padding = " " if "`" in text else ""
-    return f"{_fence(text, 1)}{padding}{text}{padding}{_fence(text, 1)}" if text else ""
 
 
 def heading(exit_code: ExitCode, label: str) -> str:
@@ -38,7 +29,7 @@ def _with_patch(verdict: Verdict, gap: Gap) -> str:
     if not rows or len(rows) > _MAX_PATCH_ROWS:
         return _item(entry)
     entry.change = ""
-    fence = _fence("\n".join(rows), 3)
+    fence = fence_for("\n".join(rows), 3)
     return _item(entry) + "".join(f"  {row}\n" for row in (f"{fence}diff", *rows, fence))
 
 
@@ -59,6 +50,20 @@ def _lists(verdict: Verdict, patches: bool) -> Iterator[tuple[str, list[str]]]:
         yield title, list(map(_item, entries))
 
 
+def _scores(verdict: Verdict) -> Iterator[str]:
+    """Only those that are measured. After a narrowed run, that of the whole project is not."""
+    if verdict.doubts:
+        return
+    if verdict.since and verdict.score is not None and not verdict.lacks_lines:
+        yield f"Score on the changed lines: **{percent(float(verdict.score))}**."
+    total = verdict.total_score()
+    if total and total.score is not None:
+        change = "" if total.change is None else f" ({points(total.change)} since the baseline)"
+        yield f"{'Overall' if verdict.since else 'Score'}: **{percent(total.score)}**{change}."
+    elif total and total.baseline_score is not None:
+        yield f"The baseline has {percent(total.baseline_score)} overall."
+
+
 def render(verdict: Verdict, limit: int = COMMENT_BYTES) -> str:
     """At most `limit` bytes: first the patches go, then the ends of the lists. The counts always stay."""
     lists = list(_lists(verdict, patches=True))
@@ -66,7 +71,9 @@ def render(verdict: Verdict, limit: int = COMMENT_BYTES) -> str:
     if sum(len(row.encode()) for _, rows in lists for row in rows) > limit - reserved:
         lists = list(_lists(verdict, patches=False))
     text = [heading(verdict.exit_code, verdict.label), verdict.reason[0].upper() + verdict.reason[1:] + "\n"]
-    room = limit - reserved
+    remarks = [each for each in (" ".join(_scores(verdict)), no_kills_warning(verdict.report)) if each]
+    text += (f"\n{remark}\n" for remark in remarks)
+    room = limit - reserved - sum(map(len, remarks))
     for number, (title, rows) in enumerate(lists):
         text.append(f"\n**{title} ({len(rows)})**\n\n")
         kept_for_later = min(room // 4, 2000 * (len(lists) - number - 1))
