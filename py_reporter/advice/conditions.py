@@ -2,7 +2,8 @@
 
 from tree_sitter import Node
 
-from py_reporter.advice.site import Site, bare
+from py_reporter.advice.site import JUMPS, Site, bare, statements_after, statements_in
+from py_reporter.source.syntax import parts
 
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "===": "!==", "!==": "==="}
 
@@ -36,12 +37,27 @@ def other_operand_state(site: Site) -> str:
 
 def input_that_reaches(site: Site) -> str | None:
     """The input that makes uncovered code run, from the branch that it is in."""
+    if site.is_run:
+        return None
     holders = site.holders()
     if holders and holders[-1].type in ("return_statement", "throw_statement"):  # As in `if (!data) return false`.
         outer = holders[-1].parent
         outer = outer.parent if outer and outer.type == "statement_block" else outer
         holders += [outer] if outer and outer.type in ("if_statement", "else_clause", "catch_clause") else []
     return next(filter(None, (_input_that_enters(site, holder) for holder in holders)), None)
+
+
+def tests_make_it(site: Site, truth: bool) -> bool:
+    """Whether the mutant is a whole condition, and the branches that tests take show that they make it so."""
+    holder = next(iter(site.holders()), None)
+    then = holder and site.child("consequence", holder)
+    if not (holder and then and site.is_in("condition", holder)):
+        return False
+    branch = then if truth else site.child("alternative", holder)
+    if branch:
+        return site.runs(parts(branch)[-1] if branch.type == "else_clause" else branch)
+    leaves = any(each.type in JUMPS for each in statements_in(then))
+    return leaves and any(map(site.runs, statements_after(holder)))
 
 
 def _input_that_enters(site: Site, holder: Node) -> str | None:

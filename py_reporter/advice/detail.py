@@ -4,6 +4,7 @@ import textwrap
 
 from tree_sitter import Node
 
+from py_reporter.advice.set_up import is_import, set_up_of
 from py_reporter.advice.tasks import Describer, Entry, TaskList
 from py_reporter.project.project import Project
 from py_reporter.report.lines import MutantLine, Record
@@ -12,6 +13,7 @@ from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.source.symbols import Symbol
 from py_reporter.source.syntax import Syntax, descendants, parts, with_ancestors
 from py_reporter.source.text import decode_source
+from py_reporter.system.resources import COMMAND
 
 _MAX_BODY_LINES = 120
 _MAX_TEST_LINES = 25
@@ -31,6 +33,7 @@ class Detail(Record, kw_only=True):
 
     file: str
     function: str | None = None
+    stale: bool = False  # The file changed after the run.
     mutant: Entry
     patch: str | None = None
     body: Excerpt | None = None
@@ -52,10 +55,10 @@ def _excerpt(text: str, first: int, last: int) -> Excerpt:
 
 
 def _body(describer: Describer, mutant: MutantLine, symbol: Symbol | None) -> Excerpt | None:
-    copies = describer.sources.of(mutant)
-    if copies is None:
+    now, file = describer.places.of(mutant)
+    if file is None:
         return None
-    first, last = mutant.git_lines
+    first, last = now.git_lines
     top, bottom = max(1, first - _LINES_AROUND), last + _LINES_AROUND
     if placed := describer.placed(mutant):
         nodes = list(with_ancestors(placed[0].node_around(*placed[1])))
@@ -63,7 +66,7 @@ def _body(describer: Describer, mutant: MutantLine, symbol: Symbol | None) -> Ex
         if whole.parent:
             top, bottom = whole.start_point.row + 1, whole.end_point.row + 1
     top = max(top, min(first - _MAX_BODY_LINES // 2, bottom - _MAX_BODY_LINES))
-    return _excerpt(copies.source.text, top, min(bottom, top + _MAX_BODY_LINES))
+    return _excerpt(file.mutated.source.text, top, min(bottom, top + _MAX_BODY_LINES))
 
 
 def _is_test(syntax: Syntax, node: Node) -> bool:
@@ -84,54 +87,50 @@ def _nearby_test(syntax: Syntax, names: list[str], word: str) -> Node | None:
     return max((node for node in descendants(syntax.root) if _is_test(syntax, node)), key=nearness, default=None)
 
 
-def _shortened(syntax: Syntax, node: Node) -> Excerpt:
+def _shortened(syntax: Syntax, node: Node, limit: int) -> Excerpt:
     first, last = node.start_point.row + 1, node.end_point.row + 1
-    excerpt = _excerpt(syntax.text, first, min(last, first + _MAX_TEST_LINES))
-    return Excerpt(first, excerpt.text + "\n…" * (last > first + _MAX_TEST_LINES))
+    excerpt = _excerpt(syntax.text, first, min(last, first + limit))
+    return Excerpt(first, excerpt.text + "\n…" * (last > first + limit))
 
 
 def _set_up(syntax: Syntax, test: Node) -> str | None:
-    """The hooks that run before a test, which make what it uses without declaring."""
-    statements = (statement for block in reversed(list(with_ancestors(test))) for statement in parts(block))
-    hooks = [s for s in statements if s.type == "expression_statement" and syntax.source(s).startswith("before")]
-    return "\n".join(_shortened(syntax, hook).text for hook in hooks) or None
+    # Statements that share a line have the same excerpt.
+    excerpts = (_shortened(syntax, node, _MAX_BODY_LINES) for node in set_up_of(syntax, test))
+    return "\n".join({excerpt.line: excerpt.text for excerpt in excerpts}.values()) or None
 
 
 def _imports(syntax: Syntax) -> str | None:
-    statements = (
-        syntax.source(node)
-        for node in parts(syntax.root)
-        if node.type == "import_statement"
-        or (node.type.endswith("_declaration") and "require(" in syntax.source(node)[:300])
-    )
+    statements = (syntax.source(node) for node in parts(syntax.root) if is_import(syntax, node))
     return "\n".join(statements).replace("\r", "") or None
 
 
 def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants: list[MutantLine]) -> Detail:
     tasks = TaskList(report, project, [m for m in open_mutants if m is not mutant and m.file == mutant.file])
+    now, file = tasks.describer.places.of(mutant)
+    stale = tasks.is_stale(mutant)
+    is_gone = stale and (file is None or now.file != mutant.file)  # Its key is no more.
     symbols = list(tasks.describer.symbols(mutant))
     function = symbols[0].name if symbols else None
     # A closure makes no sense without the function whose variables it uses.
     fitting = [s for s in symbols if not s.is_class and s.node.end_point.row - s.node.start_point.row < _MAX_BODY_LINES]
     shown = next(iter(fitting[-1:] or symbols), None)
     others = [entry for _, task in tasks.tasks_of(mutant.file) for entry in task.mutants]
-    first, last = (
-        line + margin for line, margin in zip(mutant.git_lines, (-_LINES_AROUND, _LINES_AROUND), strict=True)
-    )
+    first, last = now.git_lines.first - _LINES_AROUND, now.git_lines.last + _LINES_AROUND
     if shown:
         first, last = shown.node.start_point.row + 1, shown.node.end_point.row + 1
     others = [entry for entry in others if first <= entry.line <= last]
     test_file, exists = tasks.tests.for_source(mutant.file, [mutant])
     detail = Detail(
-        file=mutant.file,
+        file=now.file,
+        stale=stale,
         function=function,
         mutant=tasks.describer.entry(mutant),
-        patch=mutant.patch,
+        patch=None if stale and file is None else now.patch,
         body=_body(tasks.describer, mutant, shown),
         others=others,
         test_file=test_file,
         create=bool(test_file) and not exists,
-        verify=mutant.rerun_exact,
+        verify=f"{COMMAND} run --stale" if is_gone and mutant.rerun_exact else mutant.rerun_exact,
     )
     example = test_file if exists else tasks.tests.example()
     if example and example.endswith(SCRIPT_SUFFIXES) and (data := project.read(example)):
@@ -140,5 +139,5 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
         detail.example_file = None if exists else example
         detail.imports = _imports(syntax)
         if test := _nearby_test(syntax, names, (function or "").rpartition(".")[2]):
-            detail.nearby_test, detail.set_up = _shortened(syntax, test), _set_up(syntax, test)
+            detail.nearby_test, detail.set_up = _shortened(syntax, test, _MAX_TEST_LINES), _set_up(syntax, test)
     return detail

@@ -2,15 +2,27 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
-from py_reporter.advice.conditions import OPPOSITES, describe_state, input_that_reaches, other_operand_state
+from py_reporter.advice.conditions import (
+    OPPOSITES,
+    describe_state,
+    input_that_reaches,
+    other_operand_state,
+    tests_make_it,
+)
 from py_reporter.advice.regex_hints import regex_hint
 from py_reporter.advice.site import Site, bare
+from py_reporter.advice.visibility import can_see, can_see_result, can_watch
 from py_reporter.source.syntax import descendants, parts
 from py_reporter.system.text import one_line
 
 _LITERALS = ("number", "string", "null", "undefined", "unary_expression")
+_PASSING_ON = (
+    *("ternary_expression", "binary_expression", "array", "object", "template_substitution", "template_string"),
+    *("as_expression", "satisfies_expression"),
+)
 _METHOD_INPUTS = {
     "charAt": "give {0} several characters",
     "endsWith": "make {0} end with {1} but not start with it",
@@ -49,25 +61,44 @@ def _equality(site: Site) -> str | None:
     return f"test {left} at exactly {right}{other_operand_state(site)}"
 
 
-def _conditional(site: Site) -> str | None:
-    if site.node.type in ("switch_case", "switch_default"):
-        reach = f"hit case {site.part('value')}" if site.child("value") else "match no case"
-        return _joined(reach, _effect(site, site.node.children_by_field_name("body")))
-    if site.node.type == "for_statement":
-        return _joined("enter the loop", _effect(site, site.node.children_by_field_name("body")))
-    if site.replacement not in ("true", "false") or site.node.type in ("true", "false"):
-        return None
+def _case(site: Site, clause: Node, is_hit: bool) -> str | None:
+    reach = f"hit case {site.part('value', clause)}" if site.child("value", clause) else "match no case"
+    effect = _effect(site, clause.children_by_field_name("body"))
+    return (effect or "assert what sets this case apart") if is_hit else _joined(reach, effect)
+
+
+def _fallback(site: Site) -> str | None:
     fallback = site.child("right") if site.operator() in ("||", "??") else None
     if fallback and fallback.type in ("string", "template_string", "number", "array", "object"):
-        return f"assert the exact {_destination(site) or 'value'}, with {site.part('left')} set and unset"
-    return f"make {describe_state(site, None, site.replacement == 'false')}{other_operand_state(site)}"
+        return f"assert {_exact(site)}, with {site.part('left')} set and unset"
+    return None
+
+
+def _already_so(site: Site, truth: bool) -> str | None:
+    if not tests_make_it(site, truth):
+        return None
+    return f"tests have {describe_state(site, None, truth)}; assert what the other branch would change"
+
+
+def _conditional(site: Site) -> str | None:
+    if site.node.type in ("switch_case", "switch_default"):
+        return _case(site, site.node, site.is_run)
+    if site.node.type == "for_statement":
+        effect = _effect(site, site.node.children_by_field_name("body"))
+        return effect if site.is_run else _joined("enter the loop", effect)
+    if site.replacement not in ("true", "false") or site.node.type in ("true", "false"):
+        return None
+    truth = site.replacement == "false"
+    new_input = f"make {describe_state(site, None, truth)}{other_operand_state(site)}"
+    return _already_so(site, truth) or _fallback(site) or new_input
 
 
 def _logical(site: Site) -> str | None:
     left, right = site.part("left"), site.part("right")
     if site.operator() == "??":
         return f"assert the result with {left} nullish, and with it set"
-    return f"make exactly one of {left}, {right} true{other_operand_state(site)}" if left and right else None
+    one = f"make exactly one of {left}, {right} true{other_operand_state(site)}" if left and right else None
+    return _fallback(site) or one
 
 
 def _operands(site: Site, operator: str) -> str | None:
@@ -91,16 +122,34 @@ def _exact_value(site: Site, subject: str, operator: str) -> str | None:
     return None if operands is None else f"assert {subject}{f' with {operands}' if operands else ''}"
 
 
+def _depending_on(what: str) -> str:
+    """In place of something that a caller cannot see."""
+    return f"a result that depends on {what}"
+
+
+def _exact(site: Site) -> str:
+    name, is_visible = _destination(site)
+    return f"the exact {name}" if is_visible else _depending_on(name or site.quote(site.node))
+
+
+def _new_value(site: Site, target: Node | None) -> str:
+    name = site.quote(target)
+    return f"the new {name}" if target and can_see(site, target) else _depending_on(f"the new {name}")
+
+
 def _arithmetic(site: Site) -> str | None:
-    return _exact_value(site, f"the exact {_destination(site) or site.quote(site.node)}", site.operator())
+    return _exact_value(site, _exact(site), site.operator())
 
 
 def _assignment(site: Site) -> str | None:
-    return _exact_value(site, f"the new {site.part('left')}", site.operator().removesuffix("="))
+    return _exact_value(site, _new_value(site, site.child("left")), site.operator().removesuffix("="))
 
 
 def _update(site: Site) -> str | None:
-    return f"assert that {site.part('argument')} goes {'up' if site.operator() == '++' else 'down'}"
+    target, way = site.child("argument"), "up" if site.operator() == "++" else "down"
+    if target and can_see(site, target):
+        return f"assert that {site.quote(target)} goes {way}"
+    return f"assert {_depending_on(f'{site.quote(target)} going {way}')}"
 
 
 def _unary(site: Site) -> str | None:
@@ -112,43 +161,50 @@ def _unary(site: Site) -> str | None:
     return f"assert the sign with {site.quote(operand)} not 0"
 
 
-def _destination(site: Site) -> str | None:
-    """What a value becomes: the name that holds it, or the call that gets it."""
+def _destination(site: Site) -> tuple[str, bool]:
+    """What a value becomes: the name that holds it, or the call that gets it. And whether a caller can see that."""
+    key = ""
     for holder in site.holders():
-        for field in {"variable_declarator": ("name",), "pair": ("key",), "assignment_expression": ("left",)}.get(
-            holder.type, ("name", "property") if holder.type.endswith("field_definition") else ()
-        ):
-            if name := site.part(field, holder):
-                return name
-        if holder.type == "arguments" and holder.parent:
-            callee = site.part("function", holder.parent) or site.part("constructor", holder.parent)
-            return f"{callee} message" if callee.endswith("Error") else f"{callee}() argument"
-        if holder.type in ("return_statement", "arrow_function"):
-            return "result"
-        if holder.type not in (
-            "ternary_expression",
-            "binary_expression",
-            "array",
-            "template_substitution",
-            "template_string",
-        ):
+        if holder.type == "pair":
+            key = key or site.part("key", holder)
+        elif holder.type not in _PASSING_ON:
+            name, is_visible = _receiver(site, holder)
+            return key or name, is_visible
+        elif site.is_in("condition", holder):
             break
-    return None
+    return key, False
+
+
+def _receiver(site: Site, holder: Node) -> tuple[str, bool]:
+    if holder.type in ("variable_declarator", "assignment_expression") or holder.type.endswith("field_definition"):
+        target = site.child("name", holder) or site.child("left", holder) or site.child("property", holder)
+        return site.quote(target), target is not None and can_see(site, target)
+    call = holder.parent if holder.type == "arguments" else None
+    if callee := call and (site.child("function", call) or site.child("constructor", call)):
+        name = site.quote(callee)
+        if name.endswith("Error"):
+            return f"{name} message", True
+        return (f"{name}() argument", True) if can_watch(site, callee) else ("", False)
+    if holder.type in ("return_statement", "arrow_function") and can_see_result(site):
+        return "result", True
+    return "", False
 
 
 def _value(site: Site, claim: str) -> str:
     """For a literal: the branch that uses it, and what to assert of it."""
-    return _joined(input_that_reaches(site), f"assert {_destination(site) or 'it'} {claim}") or ""
+    name, is_visible = _destination(site)
+    assertion = f"{name} {claim}" if is_visible else _depending_on(name or f"this {site.quote(site.node)}")
+    return _joined(input_that_reaches(site), f"assert {assertion}") or ""
 
 
 def _compared_with(site: Site) -> str | None:
     holder = next(iter(site.holders()), None)
     if holder and holder.type == "switch_case":
-        return f"hit case {site.quote(site.node)}"
-    if holder and holder.type == "binary_expression" and site.operator(holder) in OPPOSITES:
-        return (
-            f"make {site.part('right' if site.is_in('left', holder) else 'left', holder)} equal {site.quote(site.node)}"
-        )
+        return _case(site, holder, site.runs(holder))
+    if holder and holder.type == "binary_expression" and (operator := site.operator(holder)) in OPPOSITES:
+        other = site.part("right" if site.is_in("left", holder) else "left", holder)
+        known = _already_so(replace(site, node=holder), operator[0] == "=") if operator[0] in "=!" else None
+        return known or f"make {other} equal {site.quote(site.node)}"
     return None
 
 
@@ -212,17 +268,15 @@ def _effect(site: Site, statements: list[Node]) -> str | None:
     if node.type == "throw_statement":
         return f"assert that it throws {site.part('constructor', value) or site.quote(value)}"
     if node.type == "return_statement":
+        if not can_see_result(site):
+            return f"assert {_depending_on(f'its returning {site.quote(value)}')}"
         return f"assert that it returns {site.quote(value)}"
     return _doing(site, parts(value)[0] if value.type in ("await_expression", "unary_expression") else value)
 
 
 def _doing(site: Site, expression: Node) -> str:
-    if (
-        changed := site.part("left", expression)
-        if "assignment" in expression.type
-        else site.part("argument", expression)
-    ):
-        return f"assert the new {changed}"
+    if changed := site.child("left" if "assignment" in expression.type else "argument", expression):
+        return f"assert {_new_value(site, changed)}"
     callee = site.part("function", expression)
     return f"assert the effect of {f'{callee}()' if callee else site.quote(expression)}"
 
@@ -296,4 +350,6 @@ def hint_for(site: Site, mutator: str, uncovered: bool) -> str | None:
         derive = _boolean
     hint = derive(site) if derive else None
     reach = input_that_reaches(site) if uncovered else None
-    return hint if not reach or (hint and hint.startswith(reach)) else _joined(reach, hint)
+    if not reach or (hint and hint.startswith(reach)):
+        return hint
+    return _joined(reach, hint and hint.removesuffix(reach.replace("make", " with", 1)).removesuffix(","))

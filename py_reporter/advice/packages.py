@@ -19,6 +19,7 @@ class WorkspaceTasks:
         self._lists = lists
         self._keys = keys
         self.total = sum(tasks.total for tasks in lists.values())
+        self.notes = [f"{path}: {note}" for path, tasks in lists.items() for note in tasks.notes]
 
     def __iter__(self) -> Iterator[Task]:
         return (task for _, task in heapq.merge(*map(self._ranked, self._lists), key=lambda pair: -pair[0]))

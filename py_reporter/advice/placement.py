@@ -1,5 +1,6 @@
 """Which test file to edit, or to create, for a source file."""
 
+import os
 import posixpath
 import re
 from collections import Counter
@@ -20,10 +21,12 @@ class TestChoice:
     def __init__(self, report: Report, project: Project) -> None:
         self._report = report
         self._project = project
-        self._reported = {test.file for test in report.test_files} | {
-            t.file for t in report.tests_without_kills if t.file
-        }
+        reported = {test.file for test in report.test_files} | {t.file for t in report.tests_without_kills if t.file}
+        self._reported = set(filter(self._is_still_there, reported))
         self._by_name = TestsByName(self._reported)
+
+    def _is_still_there(self, test_file: str) -> bool:
+        return os.path.exists(self._project.root / test_file) or not self._on_disk
 
     @cached_property
     def _on_disk(self) -> list[str]:
@@ -48,6 +51,7 @@ class TestChoice:
             covering.update({entry.file: entry.count for entry in mutant.covering_tests.files if entry.file})
         scope = self._report.scopes.get(file)
         covering.update({kills.file: len(kills.mutants) for kills in (scope and scope.killed_by) or ()})
+        covering = Counter({test: count for test, count in covering.items() if self._is_still_there(test)})
         named = TestsByName(covering).of(file)
         # Of two files called utils.js, a test of that name that covers nothing here is the other one's.
         if not named and not (covering and len(self._sources_by_name.of(file)) > 1):

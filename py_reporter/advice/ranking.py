@@ -5,6 +5,9 @@ import re
 from py_reporter.report.lines import MutantLine
 
 LOGIC, VALUE, COSMETIC = 2, 1, 0
+EQUIVALENT, UNREACHABLE = -1, -2  # Only a mutant's source shows these, so `rank_of` never gives them.
+RANKS = (LOGIC, VALUE, COSMETIC, EQUIVALENT, UNREACHABLE)  # Best first.
+RANK_IF_LIKELY = {"equivalent": EQUIVALENT, "unreachable": UNREACHABLE}
 _LITERALS = ("StringLiteral", "ArrayDeclaration", "ObjectLiteral")
 _LOG_CALL = r"(?:console|(?:this\.)?_?log(?:ger)?)\.\w+\(|(?:debug|log|warn|trace)\("
 _INSIDE_LOG_CALL = re.compile(rf"\b(?:{_LOG_CALL})[^;]*$")

@@ -1,5 +1,7 @@
 """A mutant's code as a syntax node: in its file if we have that, or else parsed alone."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 from tree_sitter import Node
 
@@ -7,6 +9,7 @@ from py_reporter.report.lines import MutantLine
 from py_reporter.source.syntax import Syntax, parts, with_ancestors
 from py_reporter.system.text import one_line
 
+JUMPS = ("return_statement", "throw_statement", "break_statement", "continue_statement")
 _QUOTED_WIDTH = 36
 _FUNCTION_BODIES = ("statement_block", "arrow_function", "class_body")
 
@@ -18,6 +21,8 @@ class Site(Struct):
     node: Node
     replacement: str
     in_file: bool  # Only then does the node have its real surroundings.
+    is_run: bool = False  # Whether tests are known to get here.
+    runs: Callable[[Node], bool] = lambda _: False  # The same of other code in its file.
 
     @classmethod
     def of(cls, mutant: MutantLine, placed: tuple[Syntax, tuple[int, int]] | None) -> "Site | None":
@@ -67,6 +72,17 @@ class Site(Struct):
     def is_in(self, field: str, holder: Node) -> bool:
         child = holder.child_by_field_name(field)
         return bool(child and child.start_byte <= self.node.start_byte < child.end_byte)
+
+
+def statements_in(body: Node) -> list[Node]:
+    return parts(body) if body.type == "statement_block" else [body] * (body.type != "comment")
+
+
+def statements_after(statement: Node) -> list[Node]:
+    """In its own block."""
+    block = statement.parent
+    siblings = parts(block) if block and block.type == "statement_block" else []
+    return [each for each in siblings if each.start_byte > statement.start_byte]
 
 
 def bare(node: Node) -> Node:

@@ -3,20 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from py_reporter.advice.equivalents import why_equivalent
+from py_reporter.advice.folding import with_blocks_folded
 from py_reporter.advice.hints import hint_for
 from py_reporter.advice.placement import TestChoice
-from py_reporter.advice.ranking import COSMETIC, LOGIC, VALUE, rank_of
+from py_reporter.advice.places import Places
+from py_reporter.advice.ranking import RANK_IF_LIKELY, RANKS, rank_of
+from py_reporter.advice.reach import is_run
 from py_reporter.advice.site import Site
-from py_reporter.model import Position
 from py_reporter.project.project import Project
 from py_reporter.report.lines import MutantLine, NoCoverage, Record
+from py_reporter.report.no_kills import no_kills_warning
 from py_reporter.report.report import Report
-from py_reporter.source.edits import MutatedFile
-from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.source.symbols import Symbol, enclosing_symbols
 from py_reporter.source.syntax import Syntax
-from py_reporter.source.text import utf16_order
-from py_reporter.tracking.sources import MeasuredSources
 
 _CHANGE_WIDTH = 40
 
@@ -30,6 +30,7 @@ class Entry(Record):
     change: str
     hint: str | None = None
     inner_keys: list[str] | None = None
+    likely: str | None = None  # "equivalent" or "unreachable", if so; the hint then says why.
 
     @property
     def size(self) -> int:
@@ -43,54 +44,45 @@ class Task(Record, kw_only=True):
     function: str | None = None
     test_file: str | None = None
     create: bool = False
-    stale: bool = False  # The file changed after the run, so the lines may have moved.
+    stale: bool = False  # The file changed after the run, so some of its mutants may be gone.
     mutants: list[Entry]
 
 
 class Describer:
-    """A describer of mutants, which says more if the source on disk is still the one that was measured."""
+    """A describer of mutants, which says more of those that it finds in the sources on disk."""
 
     def __init__(self, report: Report, project: Project) -> None:
-        self.sources = MeasuredSources(report, project)
-        self._files: dict[str, MutatedFile] = {}
+        self.places = Places(report, project)
 
     def placed(self, mutant: MutantLine) -> tuple[Syntax, tuple[int, int]] | None:
-        copies = self.sources.of(mutant)
-        if copies is None or not mutant.file.endswith(SCRIPT_SUFFIXES):
-            return None
-        if mutant.file not in self._files:
-            self._files[mutant.file] = MutatedFile(copies.source)
-        return copies.syntax, self._files[mutant.file].span(mutant.location)
+        now, file = self.places.of(mutant)
+        return (file.syntax, file.mutated.span(now.location)) if file and file.syntax else None
 
     def symbols(self, mutant: MutantLine) -> Iterator[Symbol]:
         placed = self.placed(mutant)
         return enclosing_symbols(placed[0], *placed[1]) if placed else iter(())
 
+    def rank(self, mutant: MutantLine) -> int:
+        """Asked of every open mutant, so it reads no source."""
+        return rank_of(mutant)
+
     def entry(self, mutant: MutantLine) -> Entry:
-        site = Site.of(mutant, self.placed(mutant))
-        hint = hint_for(site, mutant.mutator_name, isinstance(mutant, NoCoverage)) if site else None
-        return Entry(str(mutant.id), mutant.git_lines.first, mutant.kind, mutant.change_within(_CHANGE_WIDTH), hint)
+        line = self.places.of(mutant).mutant.git_lines.first
+        entry = Entry(str(mutant.id), line, mutant.kind, mutant.change_within(_CHANGE_WIDTH))
+        if site := Site.of(mutant, self.placed(mutant)):
+            entry.hint, entry.likely = self._advice(mutant, site)
+        return entry
 
-
-def _outermost_first(mutant: MutantLine) -> tuple[Position, int, int, str, str]:
-    start, end = mutant.location.start, mutant.location.end
-    return start, -end.line, -end.column, mutant.mutator_name, utf16_order(mutant.replacement or "")
-
-
-def _with_blocks_folded(mutants: Sequence[MutantLine]) -> list[list[MutantLine]]:
-    """Each uncovered block with all that is inside it, and every other mutant alone."""
-    groups: list[list[MutantLine]] = []
-    block: list[MutantLine] = []
-    for mutant in sorted(mutants, key=_outermost_first):
-        if not isinstance(mutant, NoCoverage):
-            groups.append([mutant])
-        elif block and mutant.location.end <= block[0].location.end and mutant.location != block[0].location:
-            block.append(mutant)
-        else:
-            groups.append([mutant])
-            is_block = mutant.original.startswith(("{", "case ", "default")) or mutant.mutator_name == "ArrowFunction"
-            block = groups[-1] if is_block else []
-    return groups
+    def _advice(self, mutant: MutantLine, site: Site) -> tuple[str | None, str | None]:
+        file, uncovered = self.places.of(mutant).file, isinstance(mutant, NoCoverage)
+        site.is_run = is_run(mutant)
+        if file and site.in_file:
+            site.runs = file.reach.runs if file.reach else site.runs
+            if not site.is_run and file.unreachable and (why := file.unreachable.why(site.node)):
+                return f"dead code, as {why}; delete it", "unreachable"
+            if not uncovered and (why := why_equivalent(site)):
+                return f"likely equivalent: {why}", "equivalent"
+        return hint_for(site, mutant.mutator_name, uncovered), None
 
 
 class TaskList:
@@ -101,6 +93,7 @@ class TaskList:
         self.describer = Describer(report, project)
         self.tests = TestChoice(report, project)
         self.total = len(mutants)
+        self.notes = list(filter(None, [no_kills_warning(report)]))
         self._by_file: dict[str, list[MutantLine]] = defaultdict(list)
         for mutant in mutants:
             self._by_file[mutant.file].append(mutant)
@@ -111,27 +104,37 @@ class TaskList:
 
     def ranked(self) -> Iterator[tuple[int, Task]]:
         """Sources are read only as far as the caller goes, which a token budget keeps short."""
-        for rank in (LOGIC, VALUE, COSMETIC):
-            counts = {file: list(map(rank_of, mutants)).count(rank) for file, mutants in self._by_file.items()}
-            for file in sorted(filter(counts.get, counts), key=lambda file: (-counts[file], file)):
+        counts = {file: Counter(map(self.describer.rank, mutants)) for file, mutants in self._by_file.items()}
+        for rank in RANKS:
+            # By the last ranks, which only a source shows, every file has been read.
+            files = [file for file in counts if counts[file][rank] or file in self._tasks]
+            for file in sorted(files, key=lambda file: (-counts[file][rank], file)):
                 if file not in self._tasks:
                     self._tasks[file] = self.tasks_of(file)
                 yield from ((best, task) for best, task in self._tasks[file] if best == rank)
 
+    def is_stale(self, mutant: MutantLine) -> bool:
+        """Whether its file was edited or renamed after the run."""
+        places = self.describer.places
+        return not places.measured.of(mutant) and bool(places.of(mutant).file or self._project.read(mutant.file))
+
     def tasks_of(self, file: str) -> list[tuple[int, Task]]:
         test_file, exists = self.tests.for_source(file, self._by_file[file])
-        by_function: dict[tuple[str | None, int], list[tuple[int, Entry]]] = defaultdict(list)
-        for first, *inner in _with_blocks_folded(self._by_file[file]):
+        by_function: dict[tuple[str | None, int, str | None], list[tuple[int, Entry]]] = defaultdict(list)
+        for first, *inner in with_blocks_folded(self._by_file[file]):
             entry, symbol = self.describer.entry(first), next(self.describer.symbols(first), None)
             entry.inner_keys = [str(mutant.id) for mutant in inner] or None
-            place = (symbol.name, symbol.node.start_byte) if symbol else (None, 0)
-            by_function[place].append((max(map(rank_of, (first, *inner))), entry))
+            function, start = (symbol.name, symbol.node.start_byte) if symbol else (None, 0)
+            rank = RANK_IF_LIKELY[entry.likely] if entry.likely else max(map(self.describer.rank, (first, *inner)))
+            by_function[function, start, entry.likely].append((rank, entry))
         ranked = []
-        stale = self._project.read(file) is not None and not all(map(self.describer.sources.of, self._by_file[file]))
-        for (function, _), entries in by_function.items():
+        files_now = (self.describer.places.of(mutant).mutant.file for mutant in self._by_file[file])
+        file_now = next((name for name in files_now if name != file), file)
+        stale = any(map(self.is_stale, self._by_file[file]))
+        for (function, *_), entries in by_function.items():
             entries.sort(key=lambda pair: -pair[0])
             task = Task(
-                file=file,
+                file=file_now,
                 function=function,
                 test_file=test_file,
                 create=bool(test_file) and not exists,

@@ -11,6 +11,7 @@ from py_reporter.engine.selection import MUTATOR_FAMILIES
 from py_reporter.engine.testing import DIRECT, STRYKER
 from py_reporter.formats import selection
 from py_reporter.formats.gate import text
+from py_reporter.report.no_kills import no_kills_warning
 
 
 def _shard(_context: click.Context, _option: click.Parameter, value: str | None) -> tuple[int, int] | None:
@@ -69,4 +70,6 @@ def command(dry_run: bool, **settings: Any) -> int:
     with ProgressDisplay() as display:
         verdict = run(request, listener=display, say=say)
     show(text.render(verdict, text.BRIEF))
+    if warning := no_kills_warning(verdict.report):
+        say(f"note: {warning}")
     return verdict.exit_code

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from py_reporter.cli import options
-from py_reporter.cli.output import show
+from py_reporter.cli.output import say, show
 from py_reporter.commands.survivors import mutant_detail, survivors
 from py_reporter.formats import tasks
 
@@ -30,4 +30,7 @@ def command(file: str | None, key: str | None, max_tokens: int | None, style: st
     if key is not None:
         show(tasks.render_detail(mutant_detail(key, file), style))
     else:
-        show(tasks.render(survivors(file, **narrowing), style, max_tokens))
+        found = survivors(file, **narrowing)
+        show(tasks.render(found, style, max_tokens))
+        for note in found.notes:
+            say(f"note: {note}")

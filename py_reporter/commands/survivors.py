@@ -77,7 +77,8 @@ def mutant_detail(key: str, report: PathName | None = None, *, folder: PathName 
     path, key = found.owner_of(key)
     own = found.required(path)
     detail = _detail(own, key)
-    line = line_from_root(open_mutant(own.report, key), path)
+    line = open_mutant(own.report, key)
+    line = line_from_root(replace(line, file=detail.file, patch=detail.patch, rerun_exact=detail.verify), path)
     return replace(detail_from_root(detail, path, found.key_counts), patch=line.patch, verify=line.rerun_exact)
 
 

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from py_reporter.advice.folding import with_blocks_folded
 from py_reporter.commands.opening import Opened, opened, report_path
 from py_reporter.engine.key_selection import KnownMutant, doubted_for_tests, select_known
 from py_reporter.engine.log import Log
@@ -18,7 +19,7 @@ from py_reporter.project.loading import load_project
 from py_reporter.project.project import Project
 from py_reporter.project.runners import why_not_direct
 from py_reporter.report.importers.producers import STRYKER_JS, producer_named
-from py_reporter.report.lines import Invalid, Outcome
+from py_reporter.report.lines import Invalid, NoCoverage, Outcome
 from py_reporter.report.lookup import find_mutant, no_such_key
 from py_reporter.report.opening import holds_json_lines
 from py_reporter.report.results import results_of
@@ -61,16 +62,26 @@ def _open_ones(found: Opened) -> list[KnownMutant]:
     return [KnownMutant(found.report, result) for result in results if result.id in wanted]
 
 
+def _folded_into(known: KnownMutant, project: Project) -> list[KnownMutant]:
+    """The mutants that `survivors` lists under this one's key."""
+    report, mutant = known.report, known.result.id
+    if not isinstance(known.result.line, NoCoverage):
+        return []
+    groups = with_blocks_folded(line for line in open_mutants(report, project) if line.file == mutant.file)
+    inner = {line.id for first, *rest in groups if first.id == mutant for line in rest}
+    return [KnownMutant(report, result) for result in results_of(report, mutant.file) if result.id in inner]
+
+
 def _with_keys(keys: Sequence[str], first: Opened, others: Iterator[Opened]) -> list[KnownMutant]:
     """A further report is opened only for a key that those before it lack."""
     reports = [first.report]
-    found = {}
+    found: dict[MutantId, KnownMutant] = {}
     for key in keys:
         while not (hits := [KnownMutant(report, hit) for report in reports if (hit := find_mutant(report, key))]):
             if (another := next(others, None)) is None:
                 raise no_such_key(key)
             reports.append(another.report)
-        found[hits[0].result.id] = hits[0]
+        found |= {known.result.id: known for known in (hits[0], *_folded_into(hits[0], first.project))}
     return list(found.values())
 
 

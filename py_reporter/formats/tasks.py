@@ -28,6 +28,7 @@ Each entry below is a change to the source that no test notices: key, line, chan
 2. Add a test that passes on the real code and fails with the change. One test often kills several.
 3. Run `{command} verify KEY...`. Exit 0 means killed, 1 still alive, 3 not measured: read why.
 4. If no input can tell the change from the original, run `{command} accept KEY --reason "why"`.
+   If the hint says that it is dead code, report that and go on.
 5. When all are done, run `{command} gate --format text`.
 
 ## Rules
@@ -116,7 +117,8 @@ def render_detail(detail: Detail, style: str) -> str:
     if style == "json":
         return msgspec.json.encode(detail).decode() + "\n"
     example = detail.example_file or detail.test_file
-    rows = [inert(" ".join(filter(None, (detail.file, detail.function)))), _entry_row(detail.mutant)]
+    title = filter(None, (detail.file, detail.function, "(changed since the run)" * detail.stale))
+    rows = [inert(" ".join(title)), _entry_row(detail.mutant)]
     rows += ["", *_code_rows(detail.patch)] if detail.patch else []
     rows += _excerpt_rows("Source", detail.file, detail.body)
     rows += ["", "Also open here", *map(_entry_row, detail.others)] if detail.others else []

@@ -1,7 +1,5 @@
 """A report beside an earlier one: what is new, what got worse, and what became of the old gaps."""
 
-from msgspec.structs import replace
-
 from py_reporter.gating.verdict import Gap, Verdict
 from py_reporter.model import MutantId, Status
 from py_reporter.project.changes import Changes
@@ -11,10 +9,11 @@ from py_reporter.report.lines import OPEN, UNDETECTED, MutantLine, Timeout
 from py_reporter.report.report import Report
 from py_reporter.report.results import StoredResult, results_of
 from py_reporter.report.update import FileResults
+from py_reporter.source.edits import MutatedFile
 from py_reporter.tracking.casts import UnmeasuredCasts
 from py_reporter.tracking.lineage import Lineage
 from py_reporter.tracking.matching import Matcher, Presence
-from py_reporter.tracking.moving import may_be_among
+from py_reporter.tracking.moving import line_now, may_be_among
 from py_reporter.tracking.staleness import Staleness, killers_of
 
 
@@ -40,6 +39,8 @@ class Comparison:
     def __init__(self, report: Report, baseline: Report, project: Project, changes: Changes | None) -> None:
         self._baseline = baseline
         self._changes = changes
+        self._project = project
+        self._sources: dict[str, MutatedFile | None] = {}
         self._matcher = Matcher(report, project, changes)
         self._then, self._now = ResultsById(baseline), ResultsById(report)
         # Timeouts take no part, so that an old gap that is now one counts as fixed.
@@ -117,9 +118,21 @@ class Comparison:
         for old in self._pairs.leftover:
             if not isinstance(old, UNDETECTED):
                 continue
-            file = self._matcher.file_now(old.file)
-            now = self._now.get(replace(old.id, file=file)) if self._matcher.presence(old) is Presence.LISTED else None
+            line = self._as_it_is_now(old)
+            is_listed = self._matcher.presence_of(line.file, line.key) is Presence.LISTED
+            now = self._now.get(line.id) if is_listed else None
             if now is None or now.status is Status.SKIPPED:
                 verdict.out_of_scope.append(old)
             elif now.status.is_detected:
-                verdict.fixed.append(old)
+                verdict.fixed.append(line)
+
+    def _as_it_is_now(self, old: MutantLine) -> MutantLine:
+        file = self._matcher.file_now(old.file)
+        scope = self._report.scopes.get(file)
+        if scope is None or (file == old.file and scope.source_hash == old.source_hash):
+            return old
+        if file not in self._sources:
+            source = self._project.source(file)
+            self._sources[file] = MutatedFile(source) if source else None
+        current = self._sources[file]
+        return (current and line_now(old, current)) or old

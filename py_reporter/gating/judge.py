@@ -80,7 +80,8 @@ class Judge:
             self._look_beyond_the_report()
         review = Review(report, self._project, self._changes, self._comparison, self._accepted)
         verdict.silenced = list(review.silenced())
-        verdict.newly_accepted, verdict.unused_accepted = review.newly_accepted, list(review.unused_accepted())
+        verdict.newly_accepted = review.as_they_are_now(review.newly_accepted)
+        verdict.unused_accepted = list(review.unused_accepted())
         verdict.notes = list(notes(verdict, self._criteria.baseline, self._project, self._to_mutate))
         if verdict.min_score is not None:
             verdict.fail_by_score()

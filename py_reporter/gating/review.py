@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from py_reporter.gating.baseline import Comparison
 from py_reporter.gating.verdict import Silenced, Verdict
@@ -12,6 +13,7 @@ from py_reporter.project.changes import Changes
 from py_reporter.project.project import ACCEPTED_FILE, Project
 from py_reporter.report.importers.producers import STRYKER_JS
 from py_reporter.report.lines import UNDETECTED, Ignored, Invalid, MutantLine
+from py_reporter.report.no_kills import no_kills_warning
 from py_reporter.report.report import Report
 from py_reporter.system.json_input import as_utf8
 from py_reporter.system.text import counted
@@ -67,6 +69,11 @@ class Review(Struct, dict=True):
         }
         return [entry for entry in load_accepted(self.project) if (entry.id, entry.reason) not in known]
 
+    def as_they_are_now(self, entries: list[Accepted]) -> list[Accepted]:
+        """An entry keeps the file and the key that its mutant had when it was accepted."""
+        now = {entry.id: m for m in (self.report.mutants if entries else ()) if (entry := self.accepted.of(m))}
+        return [replace(e, file=m.file, key=m.key, twin=m.twin) if (m := now.get(e.id)) else e for e in entries]
+
     def unused_accepted(self) -> Iterator[Accepted]:
         matcher = Matcher(self.report, self.project, self.changes)
         for entry in self.accepted.leftover:
@@ -91,6 +98,8 @@ def _lacks_inputs(report: Report) -> bool:
 def notes(verdict: Verdict, baseline: Report | None, project: Project, to_mutate: ToMutate) -> Iterator[str]:
     """Mostly the checks that had to be skipped."""
     report = verdict.report
+    if warning := no_kills_warning(report):
+        yield warning
     if static := sum(mutant.static is True for mutant in verdict.timeouts):
         yield f"{counted(static, 'static mutant')} timed out; a slow start can cause that too"
     yield from _skipped_checks(report, baseline)

@@ -5,29 +5,34 @@ from collections.abc import Sequence
 
 from py_reporter.system.text import one_line
 
-_CONTEXT_TOKENS = 3
+# Stryker prints a replacement in its own style, so parentheses, quotes and separators say nothing of the change.
+_TELLING = re.compile(r"""[\w$]+|[^\s(),;'"]""")
+_TOKENS_SHOWN = 2  # From where the two sides part, as in `.sort` or `&&`.
 
 
 def describe_change(original: str, replacement: str, width: int) -> str:
     """`original → replacement`, each at most `width` long, cut down to where they differ if need be."""
     old, new = " ".join(original.split()), " ".join(replacement.split())
-    if min(len(old), len(new)) > width // 2 and max(len(old), len(new)) > width:
-        # Stryker prints a wrapped list on one line, which is no part of the change.
-        old, new = _differing_parts(*(re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", side) for side in (old, new)))
+    if max(len(old), len(new)) > width:
+        old, new = _from_near_the_difference(old, new, width)
     return f"{one_line(old, width)} → {one_line(new, width)}"
 
 
-def _differing_parts(old: str, new: str) -> tuple[str, str]:
-    sides = [list(re.finditer(r"[\w$]+|\S", text)) for text in (old, new)]
-    tokens = [[found[0] for found in side] for side in sides]
-    head = common_length(*tokens)
-    tail = common_length(*(side[head:][::-1] for side in tokens))
-    head, tail = max(0, head - _CONTEXT_TOKENS), max(0, tail - _CONTEXT_TOKENS)
-    old, new = (
-        "…" * bool(head) + text[side[head].start() : side[-1 - tail].end()] + "…" * bool(tail)
-        for text, side in zip((old, new), sides, strict=True)
-    )
-    return old, new
+def _from_near_the_difference(old: str, new: str, width: int) -> tuple[str, str]:
+    sides = [list(_TELLING.finditer(text)) for text in (old, new)]
+    shared = common_length(*([token[0] for token in side] for side in sides))
+    if not shared:
+        return old, new
+    ends = [side[: shared + _TOKENS_SHOWN][-1].end() for side in sides]
+    if max(ends) < width:
+        return old, new
+
+    def is_near(at: int) -> bool:
+        return all(end - side[at].start() <= width * 2 // 3 for side, end in zip(sides, ends, strict=True))
+
+    last = min(shared, *(len(side) - 1 for side in sides))
+    first = next(filter(is_near, range(max(0, shared - width), last)), last)
+    return f"…{old[sides[0][first].start() :]}", f"…{new[sides[1][first].start() :]}"
 
 
 def common_length(one: Sequence[str], other: Sequence[str]) -> int:

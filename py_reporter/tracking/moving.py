@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from py_reporter.model import Location, Mutant, MutantId
 from py_reporter.project.project import Project
 from py_reporter.report.builder import LineBuilder, LineContext
-from py_reporter.report.lines import MutantLine, Scope
+from py_reporter.report.lines import MutantLine, Scope, status_of
 from py_reporter.report.report import Report
 from py_reporter.report.results import StoredResult, results_of
 from py_reporter.report.test_index import TestIndex
@@ -45,6 +45,18 @@ def found_by_key(line: MutantLine, source: Source) -> Mutant | None:
         if source.key(location, line.mutator_name, line.replacement) == line.key:
             return replace(line, location=location).as_mutant()
     return None
+
+
+def line_now(line: MutantLine, file: MutatedFile) -> MutantLine | None:
+    """A mutant's line with its place in a file that was edited or renamed. None if its own lines were edited."""
+    source = file.source
+    mutant = found_by_key(line, source if source.file == line.file else Source(line.file, source.text))
+    if mutant is None:
+        return None
+    key = source.key(mutant.location, line.mutator_name, line.replacement)
+    mutant = replace(mutant, id=replace(mutant.id, file=source.file, key=key))
+    stored = StoredResult(line.id, line.lines, status_of(line), line)
+    return LineBuilder(file, LineContext(TestIndex())).moved(stored, mutant).line
 
 
 def follow_layout(report: Report, project: Project) -> None:

@@ -67,8 +67,8 @@ def test_key_gives_all_that_it_takes_to_write_the_test(awkward):
         assert part in out
 
 
-def test_source_is_read_only_while_its_hash_matches(awkward, tmp_path):
-    awkward.replace("src/cart.ts", "isLarge", "isHuge")
+def test_source_is_shown_only_while_it_has_the_mutant(awkward, tmp_path):
+    awkward.replace("src/cart.ts", "this.cents > LIMIT", "this.cents > 2 * LIMIT")
     alone = Workspace(tmp_path / "alone").write({REPORT: awkward.read(REPORT)})
     for place in (awkward, alone):
         out = place.cli("survivors", "--key", "c3634a").expect(0).out

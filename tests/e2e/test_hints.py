@@ -15,9 +15,9 @@ HINTS = [
     ("return user?.name;", "user.name", "make user null or undefined"),
     ("return done?.(1);", "done(1)", "make done null or undefined"),
     ("this.count = 0;", "{}", "assert the new this.count"),
-    ("const area = w * h;", "w / h", "assert the exact area with w not 0 and h not 1"),
-    ("sum += price;", "sum -= price", "assert the new sum with price not 0"),
-    ("n++;", "n--", "assert that n goes up"),
+    ("const area = w * h;", "w / h", "assert a result that depends on area with w not 0 and h not 1"),
+    ("sum += price;", "sum -= price", "assert a result that depends on the new sum with price not 0"),
+    ("n++;", "n--", "assert a result that depends on n going up"),
     ("return -x;", "+x", "assert the sign with x not 0"),
     (
         "return flags & mask;",
@@ -27,12 +27,12 @@ HINTS = [
     ("return !open;", "open", "assert the outcome with open truthy, and falsy"),
     ("g({ retry: true });", "false", "assert retry is true"),
     ("g({ retry, wait: 1 });", "{}", "assert g() argument has retry, wait"),
-    ("return list ?? [];", '["Stryker was here"]', "make list nullish; assert result starts empty"),
+    ("return list ?? [];", '["Stryker was here"]', "assert result starts empty"),
     ("throw new RangeError('too big');", '""', 'assert RangeError message has "too big"'),
     ("if (!data) return false;", "{}", "assert that it returns false"),
-    ("if (!data) { return 'none'; }", '""', 'make data falsy; assert result has "none"'),
+    ("if (!data) { return 'none'; }", '""', 'assert result has "none"'),
     ("return a && b && c;", "a || b", "make exactly one of a, b true with c truthy"),
-    ("if (bad) { return; } out.push(x);", "true", "make bad falsy"),
+    ("if (bad) { return; } out.push(x);", "true", "tests have bad falsy; assert what the other branch would change"),
     ("return 10 / a;", "10 * a", "assert the exact result with a not 1"),
     ("return name || 'anon';", "false", "assert the exact result, with name set and unset"),
     ("return xs.slice();", "xs", "assert that xs itself is left unchanged"),
@@ -44,7 +44,7 @@ HINTS = [
     ("return /^ab/;", "/ab/", "pass text before an otherwise valid match"),
     ("return /a\\d+/;", "/a\\d/", "match several of \\d"),
     ("save(user);", ";", "assert the effect of save()"),
-    ("switch (k) { case 1: return x; }", "case 1:", "hit case 1; assert that it returns x"),
+    ("switch (k) { case 1: return x; }", "case 1:", "assert that it returns x"),
 ]
 
 
