@@ -75,6 +75,11 @@ def _is_test(syntax: Syntax, node: Node) -> bool:
     return is_statement and callee.partition(".")[0] in ("it", "test")
 
 
+def _test_at(syntax: Syntax, line: int | None) -> Node | None:
+    tests = (node for node in descendants(syntax.root) if _is_test(syntax, node)) if line else ()
+    return next((test for test in tests if test.start_point.row < (line or 0) <= test.end_point.row + 1), None)
+
+
 def _nearby_test(syntax: Syntax, names: list[str], word: str) -> Node | None:
     """A short test that covers the mutant and calls its function, as far as there is one."""
 
@@ -120,11 +125,15 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
         first, last = shown.node.start_point.row + 1, shown.node.end_point.row + 1
     others = [entry for entry in others if first <= entry.line <= last]
     test_file, exists = tasks.tests.for_source(mutant.file, [mutant])
+    entry = tasks.describer.entry(mutant)
+    seen = entry.observed if entry.observed and project.read(entry.observed.test_file) else None
+    if seen:
+        test_file, exists = seen.test_file, True
     detail = Detail(
         file=now.file,
         stale=stale,
         function=function,
-        mutant=tasks.describer.entry(mutant),
+        mutant=entry,
         patch=None if stale and file is None else now.patch,
         body=_body(tasks.describer, mutant, shown),
         others=others,
@@ -138,6 +147,8 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
         names = [name for entry in mutant.covering_tests.files if entry.file == example for name in entry.names]
         detail.example_file = None if exists else example
         detail.imports = _imports(syntax)
-        if test := _nearby_test(syntax, names, (function or "").rpartition(".")[2]):
+        if test := _test_at(syntax, seen.test_line if seen else None) or _nearby_test(
+            syntax, names, (function or "").rpartition(".")[2]
+        ):
             detail.nearby_test, detail.set_up = _shortened(syntax, test, _MAX_TEST_LINES), _set_up(syntax, test)
     return detail

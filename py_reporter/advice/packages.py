@@ -38,6 +38,8 @@ def _unmistakable(entry: Entry, package: str, keys: Counter[str]) -> Entry:
     def spelled(key: str) -> str:
         return f"{package}:{key}" if keys[key.partition(".")[0]] > 1 else key
 
+    seen = entry.observed
+    entry = replace(entry, observed=seen and replace(seen, test_file=from_root(package)(seen.test_file)))
     return replace(entry, key=spelled(entry.key), inner_keys=entry.inner_keys and list(map(spelled, entry.inner_keys)))
 
 

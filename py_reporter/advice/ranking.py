@@ -4,9 +4,10 @@ import re
 
 from py_reporter.report.lines import MutantLine
 
+ASSERTION = 3  # A test was seen to have the input already, so this is the cheapest.
 LOGIC, VALUE, COSMETIC = 2, 1, 0
 EQUIVALENT, UNREACHABLE = -1, -2  # Only a mutant's source shows these, so `rank_of` never gives them.
-RANKS = (LOGIC, VALUE, COSMETIC, EQUIVALENT, UNREACHABLE)  # Best first.
+RANKS = (ASSERTION, LOGIC, VALUE, COSMETIC, EQUIVALENT, UNREACHABLE)  # Best first.
 RANK_IF_LIKELY = {"equivalent": EQUIVALENT, "unreachable": UNREACHABLE}
 _LITERALS = ("StringLiteral", "ArrayDeclaration", "ObjectLiteral")
 _LOG_CALL = r"(?:console|(?:this\.)?_?log(?:ger)?)\.\w+\(|(?:debug|log|warn|trace)\("

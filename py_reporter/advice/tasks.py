@@ -4,16 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from py_reporter.advice.equivalents import why_equivalent
+from py_reporter.advice.evidence import Evidence, Evidences
 from py_reporter.advice.folding import with_blocks_folded
 from py_reporter.advice.hints import hint_for
+from py_reporter.advice.observed import advice_from
 from py_reporter.advice.placement import TestChoice
 from py_reporter.advice.places import Places
-from py_reporter.advice.ranking import RANK_IF_LIKELY, RANKS, rank_of
+from py_reporter.advice.ranking import ASSERTION, RANK_IF_LIKELY, RANKS, VALUE, rank_of
 from py_reporter.advice.reach import is_run
 from py_reporter.advice.site import Site
+from py_reporter.model import MutantId
 from py_reporter.project.project import Project
 from py_reporter.report.lines import MutantLine, NoCoverage, Record
 from py_reporter.report.no_kills import no_kills_warning
+from py_reporter.report.observations import Effect
 from py_reporter.report.report import Report
 from py_reporter.source.symbols import Symbol, enclosing_symbols
 from py_reporter.source.syntax import Syntax
@@ -31,6 +35,7 @@ class Entry(Record):
     hint: str | None = None
     inner_keys: list[str] | None = None
     likely: str | None = None  # "equivalent" or "unreachable", if so; the hint then says why.
+    observed: Evidence | None = None
 
     @property
     def size(self) -> int:
@@ -53,6 +58,8 @@ class Describer:
 
     def __init__(self, report: Report, project: Project) -> None:
         self.places = Places(report, project)
+        self._evidences = Evidences(report, project)
+        self._observed_ranks: dict[MutantId, int] = {}
 
     def placed(self, mutant: MutantLine) -> tuple[Syntax, tuple[int, int]] | None:
         now, file = self.places.of(mutant)
@@ -63,14 +70,25 @@ class Describer:
         return enclosing_symbols(placed[0], *placed[1]) if placed else iter(())
 
     def rank(self, mutant: MutantLine) -> int:
-        """Asked of every open mutant, so it reads no source."""
-        return rank_of(mutant)
+        """Asked of every open mutant, so it reads no source. Once its entry is made, the rank may be lower."""
+        if mutant.id in self._observed_ranks:
+            return self._observed_ranks[mutant.id]
+        may_lack_assertion = any(seen.outcomes or seen.mocks for seen in self._evidences.observations(mutant))
+        return ASSERTION if may_lack_assertion else rank_of(mutant)
 
     def entry(self, mutant: MutantLine) -> Entry:
         line = self.places.of(mutant).mutant.git_lines.first
         entry = Entry(str(mutant.id), line, mutant.kind, mutant.change_within(_CHANGE_WIDTH))
         if site := Site.of(mutant, self.placed(mutant)):
             entry.hint, entry.likely = self._advice(mutant, site)
+        observations = self._evidences.observations(mutant)
+        advice = advice_from(observations, site, entry.hint) if site and site.in_file and not entry.likely else None
+        if advice:
+            entry.hint, entry.observed = advice.hint, self._evidences.of(advice.observation)
+        if observations:
+            is_hidden = advice is not None and advice.observation.effect is Effect.HIDDEN
+            usual = min(rank_of(mutant), VALUE if is_hidden else ASSERTION)
+            self._observed_ranks[mutant.id] = ASSERTION if advice and advice.is_assertion else usual
         return entry
 
     def _advice(self, mutant: MutantLine, site: Site) -> tuple[str | None, str | None]:

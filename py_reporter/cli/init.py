@@ -6,6 +6,7 @@ import click
 
 from py_reporter.cli.output import say, show
 from py_reporter.project.project import Project
+from py_reporter.setup.agents import agent_edits
 from py_reporter.setup.init import FileEdit, executable_problem, plan_init, projects_to_set_up, warnings_for
 from py_reporter.setup.installing import PackageManager, Step, as_typed, run_step
 from py_reporter.system.resources import COMMAND
@@ -13,8 +14,9 @@ from py_reporter.system.resources import COMMAND
 
 @click.command("init")
 @click.option("--install", is_flag=True, help="Install what is missing without asking.")
+@click.option("--agents", is_flag=True, help="Also add a section to AGENTS.md, and the server to .mcp.json.")
 @click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
-def command(install: bool, dry_run: bool) -> None:
+def command(install: bool, agents: bool, dry_run: bool) -> None:
     """Set a project, or each package of a workspace, up for mutation testing.
 
     Finds the sources and the test runner, writes the Stryker config and ignores the output in git. On a terminal it
@@ -26,7 +28,7 @@ def command(install: bool, dry_run: bool) -> None:
     """
     here = Project()
     projects = projects_to_set_up(here)
-    edits = plan_init(here, projects)
+    edits = [*plan_init(here, projects), *(agent_edits(here) if agents else ())]
     warnings = list(warnings_for(here, projects))
     for edit in edits:
         name = here.shown(edit.path)

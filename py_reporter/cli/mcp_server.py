@@ -11,15 +11,14 @@ from msgspec.structs import replace
 from pydantic import Field
 
 import py_reporter
-from py_reporter.advice.tasks import TaskList
 from py_reporter.cli.mcp_calls import CallProgress, StrictServer, answer
 from py_reporter.cli.mcp_cures import naming_tools, tool_call
+from py_reporter.commands.survivors import failing_tasks
 from py_reporter.engine.selection import MUTATOR_FAMILIES
 from py_reporter.formats import outcomes, tasks
 from py_reporter.formats.gate import text
 from py_reporter.gating.verdict import Verdict
 from py_reporter.model import Status
-from py_reporter.project.project import Project
 from py_reporter.report.lines import Outcome
 from py_reporter.system.resources import COMMAND
 
@@ -62,9 +61,12 @@ async def survivors(
     ] = None,
 ) -> str:
     """List the mutants that no test kills, best first: key, line, change, a hint, and the test file to edit."""
-    return await answer(
-        lambda: _listing(tasks.render(py_reporter.survivors(since=since, files=files or ()), "text", max_tokens))
-    )
+
+    def work() -> str:
+        found = py_reporter.survivors(since=since, files=files or ())
+        return "".join(f"note: {note}\n" for note in found.notes) + _listing(tasks.render(found, "text", max_tokens))
+
+    return await answer(work)
 
 
 @server.tool(annotations=_READS, structured_output=False)
@@ -128,7 +130,7 @@ async def run(  # noqa: PLR0913  The parameters are the tool's.
 
     def work() -> str:
         verdict = _with_tool_cures(py_reporter.run(request, listener=progress))
-        failing = TaskList(verdict.report, Project(), [gap.mutant for gap in verdict.failing])
+        failing = failing_tasks(verdict)
         listed = tasks.render(failing, "text", None) if failing.total else ""
         rest = "".join(f"{row}\n" for row in (*text.doubt_rows(verdict), text.last_row(verdict)))
         return _notes(verdict) + _listing(listed + rest)

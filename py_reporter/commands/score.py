@@ -1,6 +1,6 @@
 """`score`: how well each part of the code is tested."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from py_reporter.advice.scoring import GROUPINGS, Part, Scorer, row_of, rows_of
 from py_reporter.commands.opening import Opened, baseline_of, read_baseline
@@ -12,7 +12,7 @@ from py_reporter.project.project import Project
 from py_reporter.report.no_kills import no_kills_warning
 from py_reporter.report.packages import without_results
 from py_reporter.report.report import Report
-from py_reporter.report.scores import ScoreRow, Scores
+from py_reporter.report.scores import IdleTests, ScoreRow, Scores
 from py_reporter.system.files import PathName
 from py_reporter.tracking.moving import follow_layout
 
@@ -39,6 +39,15 @@ def score(
         if warning := no_kills_warning(own.report):
             scores.notes.append(warning if path == "." else f"{path}: {warning}")
     return scores
+
+
+def score_tests(
+    report: PathName | None = None, *, folder: PathName | None = None, say: Callable[[str], None] = lambda _: None
+) -> IdleTests:
+    """The tests that run mutated code and kill none of it. It runs them to make sure."""
+    from py_reporter.commands.idle_tests import tests_without_kills  # The engine is slow to import.
+
+    return tests_without_kills(_projects(packages_or_report(Project(folder), report)), say)
 
 
 def total_score(found: Packages | Opened, baseline: Report | None) -> ScoreRow | None:

@@ -12,6 +12,7 @@ from py_reporter.commands.opening import Opened
 from py_reporter.commands.packages import Packages, packages_or_report
 from py_reporter.errors import NotMeasuredError
 from py_reporter.gating.judge import Criteria, Judge, changes_for
+from py_reporter.gating.verdict import Verdict
 from py_reporter.project.project import Project
 from py_reporter.report.packages import line_from_root
 from py_reporter.system.files import PathName
@@ -67,6 +68,19 @@ def _of_project(found: Opened, since: str | None, files: Sequence[str]) -> TaskL
             if wanted is None or doubt.file in wanted or any(map(doubt.file.startswith, folders)):
                 raise NotMeasuredError(f"nothing is open, but {doubt.file or '.'}: {doubt.reason}. Cure: {doubt.cure}")
     return TaskList(found.report, found.project, mutants)
+
+
+def failing_tasks(verdict: Verdict) -> TaskList | WorkspaceTasks:
+    """The gaps that fail a verdict on the current folder."""
+
+    def tasks(part: Verdict, project: Project) -> TaskList:
+        return TaskList(part.report, project, [gap.mutant for gap in part.failing])
+
+    if not verdict.packages:
+        return tasks(verdict, Project())
+    packages = Packages(Project())
+    lists = {path: tasks(part, packages.projects[path]) for path, part in verdict.packages.items()}
+    return WorkspaceTasks(lists, packages.key_counts)
 
 
 def mutant_detail(key: str, report: PathName | None = None, *, folder: PathName | None = None) -> Detail:

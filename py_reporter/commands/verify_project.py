@@ -1,12 +1,13 @@
 """`verify` in one project."""
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from py_reporter.advice.folding import with_blocks_folded
+from py_reporter.advice.tasks import Describer
 from py_reporter.commands.opening import Opened, opened, report_path
 from py_reporter.engine.key_selection import KnownMutant, doubted_for_tests, select_known
 from py_reporter.engine.log import Log
@@ -22,6 +23,7 @@ from py_reporter.report.importers.producers import STRYKER_JS, producer_named
 from py_reporter.report.lines import Invalid, NoCoverage, Outcome
 from py_reporter.report.lookup import find_mutant, no_such_key
 from py_reporter.report.opening import holds_json_lines
+from py_reporter.report.report import Report
 from py_reporter.report.results import results_of
 from py_reporter.system.files import PathName
 from py_reporter.system.json_input import STANDARD_STREAM
@@ -155,4 +157,15 @@ def verify_project(here: Project, report: PathName | None, asked: Asked) -> list
         if now and not tests and now.status.is_detected != known.result.status.is_detected:
             change = "detected now, too" if now.status.is_detected else "no longer detected"
             say(f"{now.mutant.id} at {now.mutant.id.file}:{now.mutant.lines.first} is {change}")
-    return [_outcome(known.result.id, recorder, bool(tests)) for known in wanted]
+    outcomes = {known.result.id: _outcome(known.result.id, recorder, bool(tests)) for known in wanted}
+    if recorder.report and not tests and any(recorder.observations_of(mutant) for mutant in outcomes):
+        _add_hints(outcomes, recorder.report, project)
+    return list(outcomes.values())
+
+
+def _add_hints(outcomes: Mapping[MutantId, Outcome], report: Report, project: Project) -> None:
+    """So that a second try knows what the first one missed."""
+    describer = Describer(report, project)
+    for line in report.mutants:
+        if line.id in outcomes and (entry := describer.entry(line)) and (entry.observed or entry.likely):
+            outcomes[line.id].hint = entry.hint

@@ -63,7 +63,7 @@ class LiveRun:
             own = self._own_mutate()
             self._run.project_mutate = own if own != self._run.mutate else None
         named = Project(project.root, self._run.config_file).with_config(config)
-        self._inputs = None if may_replay else StrykerInputs(named, config.in_place)
+        self._inputs = None if may_replay else StrykerInputs(named, is_live=True)
         self._partial: PartialFile | None = None
         if config.writes_partial:
             self._partial = cleanup.enter_context(writing_partial(partial_path(self._report)))

@@ -78,7 +78,7 @@ class Recorder:
         self.undecided: dict[MutantId, Undecided] = {}
         self.report: Report | None = None
         self._observed: dict[MutantId, list[Observation]] = defaultdict(list)
-        self._cache = Observations(destination.report)
+        self._cache = Observations(project.config.report)
         self._dry_runs: Basis | None = None
 
     @contextmanager

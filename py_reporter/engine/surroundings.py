@@ -23,7 +23,9 @@ _NAMES_FOR_NPM = re.compile(r"package\.json$|lock[^/]*$")
 class Surroundings:
     """What a project's results depend on beside what their tests are seen to use."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, starts_node: bool = True) -> None:
+        """Where users start Stryker themselves, their Node need not be the one on our PATH."""
+        self._starts_node = starts_node
         self._files = files
         self._project = files.project
         self._settings: dict[str, list[Input]] = {}
@@ -41,7 +43,7 @@ class Surroundings:
             [
                 files.input(project.named_config or "", InputKind.OPTIONS),
                 files.input(".", InputKind.SETTING_NAMES),
-                Input("", InputKind.NODE, node.version()),
+                *([Input("", InputKind.NODE, node.version())] if self._starts_node else []),
                 *(files.input(link, InputKind.LINK) for link in files.listing.links),
                 *chain.from_iterable(map(self._settings_in, folders)),
                 *(files.input(file, InputKind.CODE) for file in imported),

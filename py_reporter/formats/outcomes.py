@@ -24,7 +24,7 @@ def _row(outcome: Outcome) -> str:
         row += f" by {test}" if outcome.verdict == Status.KILLED.verdict else f": {test}"
     if outcome.message:
         row += f": {one_line(outcome.message, 400)}"
-    return inert(row)
+    return inert(f"{row} # {outcome.hint}" if outcome.hint else row)
 
 
 def render(outcomes: Iterable[Outcome]) -> str:

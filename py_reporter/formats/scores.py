@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from py_reporter.formats.inert import inert, inert_json
 from py_reporter.formats.markdown import code_cell
 from py_reporter.report.lines import encode
-from py_reporter.report.scores import ScoreRow, Scores
+from py_reporter.report.scores import IdleTests, ScoreRow, Scores
+from py_reporter.system.text import counted, one_line
 
 _Column = tuple[str, Callable[[ScoreRow], str]]
 
@@ -58,3 +59,13 @@ def render(scores: Scores, style: str, with_change: bool) -> str:
     named = [(quoted(" ".join(filter(None, (row.name, row.function)))), row) for row in scores.rows]
     body = ([name, *(cell(row) for _, cell in columns)] for name, row in (*named, ("Total", scores.total)))
     return laid_out([[scores.by.capitalize(), *(title for title, _ in columns)], *body])
+
+
+def render_tests(idle: IdleTests, style: str) -> str:
+    if style == "json":
+        return inert_json(encode([idle]))
+    if not idle.tests:
+        return "No test was found that runs mutated code and kills none of it.\n"
+    quoted, laid_out = (code_cell, _markdown) if style == "markdown" else (inert, _text)
+    rows = ([quoted(one_line(f"{test.file} > {test.name}", 160)), str(test.mutants)] for test in idle.tests)
+    return laid_out([["Test that kills nothing", "Mutants reached"], *rows, [counted(len(idle.tests), "test"), ""]])

@@ -7,14 +7,17 @@ import msgspec
 from msgspec.structs import replace
 
 from py_reporter.advice.detail import Detail, Excerpt
+from py_reporter.advice.evidence import Evidence
 from py_reporter.advice.packages import WorkspaceTasks
 from py_reporter.advice.tasks import Entry, Task, TaskList
 from py_reporter.formats.inert import inert
 from py_reporter.system.resources import COMMAND
+from py_reporter.system.text import one_line
 
 DEFAULT_MAX_TOKENS = 4000
 BYTES_PER_TOKEN = 3  # Code and hexadecimal keys take more tokens than prose does.
 _FOOTER_BYTES = 130
+_OUTCOMES_SHOWN = 4
 _MARKS = {"noCoverage": " uncovered", "unverified": " unverified"}
 
 _BRIEF = """\
@@ -113,6 +116,18 @@ def _excerpt_rows(title: str, file: str | None, excerpt: Excerpt | None) -> list
     return ["", inert(f"{title}, {file}:{excerpt.line}"), *_code_rows(excerpt.text)] if excerpt else []
 
 
+def _observed_rows(seen: Evidence | None) -> list[str]:
+    if seen is None:
+        return []
+    place = seen.test_file + (f":{seen.test_line}" if seen.test_line else "")
+    rows = [f"Observed in {place}" + (f", {one_line(seen.test, 200)}" if seen.test else "")]
+    if seen.function or seen.arguments:
+        rows.append(f"  {seen.function or ''}({', '.join(f'{n}: {v}' for n, v in (seen.arguments or {}).items())})")
+    for each in [*filter(None, [seen.value]), *(seen.outcomes or ())[:_OUTCOMES_SHOWN]]:
+        rows.append(f"  {each.path or 'the value'}: {each.original} → {each.mutated}")
+    return ["", *map(inert, rows)]
+
+
 def render_detail(detail: Detail, style: str) -> str:
     if style == "json":
         return msgspec.json.encode(detail).decode() + "\n"
@@ -120,6 +135,7 @@ def render_detail(detail: Detail, style: str) -> str:
     title = filter(None, (detail.file, detail.function, "(changed since the run)" * detail.stale))
     rows = [inert(" ".join(title)), _entry_row(detail.mutant)]
     rows += ["", *_code_rows(detail.patch)] if detail.patch else []
+    rows += _observed_rows(detail.mutant.observed)
     rows += _excerpt_rows("Source", detail.file, detail.body)
     rows += ["", "Also open here", *map(_entry_row, detail.others)] if detail.others else []
     rows += ["", inert(f"Test: {_where_to_test(detail)}")] if detail.test_file else []

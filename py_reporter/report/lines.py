@@ -321,6 +321,7 @@ class Outcome(Line, tag="outcome"):
     test_file: str | None = None
     message: str | None = None
     through_stryker: bool = False
+    hint: str | None = None
 
     BROKEN: ClassVar[str] = "broken"
     GONE: ClassVar[str] = "gone"

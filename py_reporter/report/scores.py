@@ -86,3 +86,17 @@ class Scores(Line, tag="score", kw_only=True):
     rows: list[ScoreRow]
     total: ScoreRow
     notes: list[str]
+
+
+class IdleTestRow(Struct):
+    """A test that reaches some mutants, and passed with each of them."""
+
+    file: str
+    name: str
+    mutants: int
+
+
+class IdleTests(Line, tag="idleTests"):
+    """The table of `score --by test`."""
+
+    tests: list[IdleTestRow]

@@ -35,9 +35,9 @@ class FilesBeforeInstrumenting(Files):
 class StrykerInputs:
     """A project's files as they are when Stryker starts."""
 
-    def __init__(self, project: Project, is_instrumented: bool = False) -> None:
-        self._files = FilesBeforeInstrumenting(project) if is_instrumented else Files(project)
-        self._surroundings = Surroundings(self._files)
+    def __init__(self, project: Project, is_live: bool = False) -> None:
+        self._files = FilesBeforeInstrumenting(project) if is_live and project.config.in_place else Files(project)
+        self._surroundings = Surroundings(self._files, starts_node=not is_live)
         # All is read now, since a file may be edited while Stryker runs.
         self._shared, self._scripts = self._surroundings.shared, self._surroundings.scripts
         self._test_names = frozenset([self._files.input(".", InputKind.TEST_NAMES)])
