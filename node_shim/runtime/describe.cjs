@@ -3,7 +3,7 @@ const { types } = require('node:util');
 const { createHash } = require('node:crypto');
 const { stringify } = require('./run.cjs');
 
-const { getOwnPropertyDescriptor, getPrototypeOf, keys } = Object;
+const { getOwnPropertyDescriptor, getOwnPropertySymbols, getPrototypeOf, keys } = Object;
 const own = (object, key) => getOwnPropertyDescriptor(object, key)?.value;
 const uncurried = (method) => Function.prototype.call.bind(method);
 const [timeOf, entriesOfMap, valuesOfSet] = [Date.prototype.getTime, Map.prototype.entries, Set.prototype.values].map(
@@ -19,6 +19,8 @@ const hashOf = (text) => createHash('sha256').update(text).digest('hex').slice(0
 const UNSEEN = '?'; // Stands for whatever could not be looked into.
 const MASK = '***';
 const TEXT_CHARACTERS = 200;
+const LEFT_OUT = ['stack', '_owner']; // The last is React's, and leads to the whole page.
+const MOST_LETTERS = 4; // As in x, y, z and w.
 const DEPTH = 6;
 const PARTS = 150;
 const SHORTEST_SECRET_NUMBER = 4;
@@ -30,7 +32,8 @@ class Secrets {
   #long;
 
   constructor(environments) {
-    this.#all = new Set(environments.flatMap((variables) => Object.values(variables)).filter(Boolean));
+    // Without a letter or a digit it can be no secret. Vitest sets one to '/'.
+    this.#all = new Set(environments.flatMap(Object.values).filter((value) => /[\p{L}\d]/u.test(value)));
     this.#long = [...this.#all].filter((value) => value.length >= SHORTEST_SECRET_INSIDE);
   }
 
@@ -81,16 +84,16 @@ function partsOf(value) {
     ]);
     return [['.length', value.length], ...items];
   }
-  const names = [...new Set([...(types.isNativeError(value) ? ['message'] : []), ...keys(value)])];
-  const data = names.filter(
-    (name) => name !== 'stack' && name !== '_owner' && !getOwnPropertyDescriptor(value, name)?.get,
-  );
+  const symbols = getOwnPropertySymbols(value).filter((key) => getOwnPropertyDescriptor(value, key).enumerable);
+  const names = [...new Set([...(types.isNativeError(value) ? ['message'] : []), ...keys(value), ...symbols])];
+  const data = names.filter((name) => !LEFT_OUT.includes(name) && !getOwnPropertyDescriptor(value, name)?.get);
   const prototype = getPrototypeOf(value);
   const isPlain = prototype === null || (!types.isProxy(prototype) && getPrototypeOf(prototype) === null);
-  // An instance with nothing to show keeps its state out of sight.
-  return data.length > 0 || (isPlain && names.length === 0)
-    ? data.map((name) => [`.${name}`, own(value, name)])
-    : undefined;
+  // An instance with no fields keeps its state out of sight, and one with minified fields is a package's own affair.
+  const isOpaque = !isPlain && (data.length === 0 || data.filter((name) => name.length === 1).length > MOST_LETTERS);
+  return isOpaque || (data.length === 0 && names.length > 0)
+    ? undefined
+    : data.map((name) => [`.${String(name)}`, own(value, name)]);
 }
 
 /** The simple values in a value, by their paths from `path`. Breadth first, so that what is cut off lies deep. */

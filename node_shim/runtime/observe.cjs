@@ -1,9 +1,8 @@
 // Notes the values at a watched expression, and how the calls during which it ran have ended.
-const { types } = require('node:util');
 const { Secrets, describe } = require('./describe.cjs');
 const { run } = require('./run.cjs');
 
-const PARTS_FOR_EACH = 1500;
+const PARTS_FOR_EACH = 3000;
 
 let watched = new Map();
 let environments = [];
@@ -68,9 +67,7 @@ exports.observer = {
     if (began > lastHit) return value;
     const [name, ...paths] = names.split(',');
     const pairs = [value, ...others].map((each, index) => [paths[index], each]);
-    // What a promise will hold shows when the call inside this one ends.
-    for (const each of types.isPromise(value) ? [] : watched.values())
-      if (each.hitAt >= began) each.ended(began, name, pairs);
+    for (const each of watched.values()) if (each.hitAt >= began) each.ended(began, name, pairs);
     return value;
   },
 };

@@ -47,14 +47,16 @@ def advice_from(observations: Sequence[Observation], site: Site, from_syntax: st
 def _is_private(path: str, site: Site) -> bool:
     names = re.findall(r"\.([^.\[]+)", path)
     declared = re.findall(r"\b(?:private|protected)\s+(?:readonly\s+)?(\w+)", site.syntax.text)
-    return any(name.startswith("_") for name in names) or (path.startswith("this.") and names[0] in declared)
+    return any(name.startswith(("_", "Symbol(")) for name in names) or (
+        path.startswith("this.") and names[0] in declared
+    )
 
 
 def _most_telling(differences: Sequence[Difference]) -> Difference:
     """What is returned or thrown comes before state, and a simple value before one with parts."""
     ending = {each.path.partition(".")[0].partition("[")[0] for each in differences}
     if ending >= {"result", "error"}:
-        threw = any(each.path == "error" and each.original != "undefined" for each in differences)
+        threw = any(each.path == "error" and each.original != "absent" for each in differences)
         return Difference("it", *("throws", "returns")[:: 1 if threw else -1])
     return min(differences, key=lambda each: (not each.path.startswith(("result", "error")), "…" in each.original))
 
@@ -100,7 +102,10 @@ def _without_visible_effect(seen: Observation, site: Site, from_syntax: str | No
     if seen.effect is Effect.UNSEEN or _LOGGERS.fullmatch(callee):
         # A hint from syntax that asks for an input would ask for the one that this test has.
         wanted = from_syntax[from_syntax.index("assert") :] if from_syntax and "assert" in from_syntax else ""
-        return f"{'differed' if seen.value else 'ran'}{_in_test(seen)}; {wanted or 'assert what that leads to'}"
+        if not wanted or wanted.startswith(("assert a result that", "assert what", "assert the outcome")):
+            whose = f"{seen.function.rpartition('.')[2]}()" if seen.function else "it"
+            wanted = f"assert what {whose} passes to its mocks" if seen.mocks else f"assert what {whose} does then"
+        return f"{'differed' if seen.value else 'ran'}{_in_test(seen)}; {wanted}"
     where = f" at {text}" if (text := _operands_text(site, seen.operands) or _arguments_text(seen)) else ""
     return f"{'differed' if seen.value else 'ran'}{where}, same result"
 

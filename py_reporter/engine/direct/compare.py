@@ -28,7 +28,7 @@ def _differences(plain: Parts, again: Parts, mutated: Parts) -> Iterator[Differe
         is_cut_off = None in (one, other) and any(path != each and path.startswith(each) for each in unseen)
         is_unseen = _UNSEEN in (one, other) and {one, other} & {"{…}", "[…]"}
         if one != other and one == again.get(path) and not is_cut_off and not is_unseen:
-            yield Difference(path, _shown(one or _ABSENT), _shown(other or _ABSENT))
+            yield Difference(path, _shown(one or "absent"), _shown(other or "absent"))
 
 
 def brief(parts: Parts, path: str) -> str:
@@ -72,8 +72,8 @@ def observed(suite: Suite, plain: Watched, again: Watched, mutated: Watched) -> 
         found.operands = _operands(plain.values[first].operands)
         _name_test(found, suite, plain.values[first].test)
     calls = [three for three in zip(plain.calls, again.calls, mutated.calls, strict=False) if three[0].hits > first]
-    is_complete = not (plain.is_cut or mutated.is_cut) and len(plain.calls) == len(mutated.calls)
-    return _with_calls(found, suite, calls, is_complete)
+    is_alike = plain.is_cut or mutated.is_cut or len(plain.calls) == len(mutated.calls)
+    return _with_calls(found, suite, calls, is_alike)
 
 
 def _without_difference(found: Observation, plain: Watched, mutated: Watched) -> Observation:
@@ -88,9 +88,7 @@ def _without_difference(found: Observation, plain: Watched, mutated: Watched) ->
     return found
 
 
-def _with_calls(
-    found: Observation, suite: Suite, calls: Sequence[Sequence[NotedCall]], is_complete: bool
-) -> Observation:
+def _with_calls(found: Observation, suite: Suite, calls: Sequence[Sequence[NotedCall]], is_alike: bool) -> Observation:
     for plain, again, mutated in calls:
         if (plain.function, plain.test) != (mutated.function, mutated.test):
             return found  # The two runs have gone different ways.
@@ -105,7 +103,7 @@ def _with_calls(
         [text for path, text in plain.outcome.items() if path.startswith(("result", "error"))] for plain, *_ in calls
     ]
     is_comparable = bool(calls) and all(texts != [_ABSENT] and _UNSEEN not in texts for texts in results)
-    found.effect = Effect.HIDDEN if is_comparable and is_complete else Effect.UNSEEN
+    found.effect = Effect.HIDDEN if is_comparable and is_alike else Effect.UNSEEN
     return found
 
 
