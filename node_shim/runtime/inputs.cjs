@@ -46,7 +46,7 @@ exports.entered = () => [...entered];
 
 /** `use` is 'content', 'status', 'names' or 'all' (of a folder). A loader's search for a module is left out. */
 exports.noteUse = (file, use, isForTests = false) => {
-  const asker = isForTests || file.endsWith('.snap') ? 'tests' : askedBy(); // Each run asks for one, and a stack is slow to get.
+  const asker = isForTests || (use === 'status' && file.endsWith('.snap')) ? 'tests' : askedBy(); // Each run asks for one, and a stack is slow to get.
   if (asker === 'onlooker' || (asker !== 'tests' && use !== 'content')) return;
   const entry = `${asker} ${use} ${file}`;
   if (!noted.has(entry)) note('used', { path: file, use, asker });

@@ -13,6 +13,8 @@ let lastHit = -1;
 class Watched {
   values = [];
   calls = [];
+  nearest = []; // What the function around it gave back, each time.
+  #isReturning = false;
   isCut = false;
   operands = [];
   hitAt = -1;
@@ -34,6 +36,7 @@ class Watched {
 
   hit(pairs) {
     lastHit = this.hitAt = clock;
+    this.#isReturning = true;
     const [value, operands] = [this.look(pairs), this.look(this.operands.splice(0))];
     if (value && operands) this.values.push({ test: run.test, value, operands });
   }
@@ -41,12 +44,14 @@ class Watched {
   /** The outermost call is the one that a test can see, so it takes the place of those inside it. */
   ended(began, name, pairs) {
     const outcome = this.look(pairs);
+    if (outcome && this.#isReturning) this.nearest.push(outcome[pairs[0][0]]);
+    this.#isReturning = false;
     while (outcome && this.calls.at(-1)?.began > began) this.calls.pop();
     if (outcome) this.calls.push({ began, test: run.test, function: name, outcome, hits: this.values.length });
   }
 
   toJSON() {
-    return { values: this.values, calls: this.calls, isCut: this.isCut };
+    return { values: this.values, calls: this.calls, nearest: this.nearest, isCut: this.isCut };
   }
 }
 

@@ -10,13 +10,14 @@ from py_reporter.project.project import Project
 from py_reporter.report.lines import MutantLine, Record
 from py_reporter.report.report import Report
 from py_reporter.source.markup import SCRIPT_SUFFIXES
-from py_reporter.source.symbols import Symbol
+from py_reporter.source.symbols import Symbol, enclosing_symbols
 from py_reporter.source.syntax import Syntax, descendants, parts, with_ancestors
 from py_reporter.source.text import decode_source
 from py_reporter.system.resources import COMMAND
 
 _MAX_BODY_LINES = 120
 _MAX_TEST_LINES = 25
+_USES_SHOWN = 2
 _LINES_AROUND = 8
 _MAX_LINE_CHARACTERS = 400
 
@@ -37,6 +38,7 @@ class Detail(Record, kw_only=True):
     mutant: Entry
     patch: str | None = None
     body: Excerpt | None = None
+    used_in: list[Excerpt] | None = None  # For a constant at the top level, the first lines that name it.
     others: list[Entry]
     test_file: str | None = None
     create: bool = False
@@ -67,6 +69,25 @@ def _body(describer: Describer, mutant: MutantLine, symbol: Symbol | None) -> Ex
             top, bottom = whole.start_point.row + 1, whole.end_point.row + 1
     top = max(top, min(first - _MAX_BODY_LINES // 2, bottom - _MAX_BODY_LINES))
     return _excerpt(file.mutated.source.text, top, min(bottom, top + _MAX_BODY_LINES))
+
+
+def _uses(describer: Describer, mutant: MutantLine) -> list[Excerpt]:
+    placed = describer.placed(mutant)
+    if placed is None or next(describer.symbols(mutant), None):
+        return []
+    syntax, around = placed[0], with_ancestors(placed[0].node_around(*placed[1]))
+    declared = next((node for node in around if node.type == "variable_declarator"), None)
+    name = syntax.field(declared, "name") if declared else None
+    uses = [
+        n
+        for n in descendants(syntax.root)
+        if n.type == "identifier" and syntax.source(n) == name and n.parent != declared
+    ]
+    found = []
+    for use in uses[:_USES_SHOWN]:
+        symbol = next(enclosing_symbols(syntax, use.start_byte, use.end_byte), None)
+        found.append(_shortened(syntax, symbol.declaration if symbol else use.parent or use, _MAX_TEST_LINES))
+    return found
 
 
 def _is_test(syntax: Syntax, node: Node) -> bool:
@@ -136,6 +157,7 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
         mutant=entry,
         patch=None if stale and file is None else now.patch,
         body=_body(tasks.describer, mutant, shown),
+        used_in=_uses(tasks.describer, mutant) or None,
         others=others,
         test_file=test_file,
         create=bool(test_file) and not exists,

@@ -36,9 +36,9 @@ def advice_from(observations: Sequence[Observation], site: Site, from_syntax: st
     differing = [*by_effect[Effect.VISIBLE], *by_effect[Effect.UNSEEN], *by_effect[Effect.HIDDEN]]
     for seen in differing:
         if callee := _mock_that_gets_it(site, seen):
-            return Advice(f"{callee} is a mock{_in_test(seen)}; assert its call", seen, is_assertion=True)
+            return Advice(f"mock {callee} gets it unchecked{_in_test(seen)}", seen, is_assertion=True)
     if differing:
-        return Advice(_without_visible_effect(differing[0], site, from_syntax), differing[0])
+        return Advice(_without_visible_effect(differing[0], site), differing[0])
     if observations and len(by_effect[Effect.SAME]) == len(observations):
         return Advice(_for_new_input(observations, site, from_syntax), observations[0])
     return None
@@ -46,9 +46,15 @@ def advice_from(observations: Sequence[Observation], site: Site, from_syntax: st
 
 def _is_private(path: str, site: Site) -> bool:
     names = re.findall(r"\.([^.\[]+)", path)
-    declared = re.findall(r"\b(?:private|protected)\s+(?:readonly\s+)?(\w+)", site.syntax.text)
-    return any(name.startswith(("_", "Symbol(")) for name in names) or (
-        path.startswith("this.") and names[0] in declared
+    if any(name.startswith(("_", "Symbol(")) for name in names):
+        return True
+    if not path.startswith("this."):
+        return False
+    # A field that this file never names is a base class's, which may well keep it to itself.
+    name, text = re.escape(names[0]), site.syntax.text
+    is_hidden = re.search(rf"\b(?:private|protected)\s+(?:readonly\s+)?{name}\b", text)
+    return bool(is_hidden) or not re.search(
+        rf"this\.{name}\b|^\s*(?:public |readonly )*{name}\b[?!]?\s*[:=;]", text, re.M
     )
 
 
@@ -94,20 +100,31 @@ def _mock_that_gets_it(site: Site, seen: Observation) -> str | None:
     return next((callee.removeprefix("this.") for callee in callees if callee in seen.mocks), None)
 
 
-def _without_visible_effect(seen: Observation, site: Site, from_syntax: str | None) -> str | None:
+def _without_visible_effect(seen: Observation, site: Site) -> str:
     if seen.effect is Effect.VISIBLE:
-        return f"only private {_change(seen.outcomes[0])}{_in_test(seen)}; call what reads it"
+        return f"only private {_change(seen.outcomes[0])}{_in_test(seen)}; assert what it controls"
     holder = next((each for each in site.holders() if each.type not in _AROUND_AN_ARGUMENT), None)
     callee = site.part("function", holder.parent) if holder and holder.type == "arguments" else ""
     if seen.effect is Effect.UNSEEN or _LOGGERS.fullmatch(callee):
-        # A hint from syntax that asks for an input would ask for the one that this test has.
-        wanted = from_syntax[from_syntax.index("assert") :] if from_syntax and "assert" in from_syntax else ""
-        if not wanted or wanted.startswith(("assert a result that", "assert what", "assert the outcome")):
-            whose = f"{seen.function.rpartition('.')[2]}()" if seen.function else "it"
-            wanted = f"assert what {whose} passes to its mocks" if seen.mocks else f"assert what {whose} does then"
-        return f"{'differed' if seen.value else 'ran'}{_in_test(seen)}; {wanted}"
+        # Nothing shows that an assertion on this input would do, so none is asked for.
+        reason = f"it goes to {callee}()" if callee else "no result to compare"
+        return f"{'differed' if seen.value else 'ran'}{_in_test(seen)}; {reason}"
     where = f" at {text}" if (text := _operands_text(site, seen.operands) or _arguments_text(seen)) else ""
-    return f"{'differed' if seen.value else 'ran'}{where}, same result"
+    return f"{'differed' if seen.value else 'ran'}{where}, same result{_way_out(site)}"
+
+
+def _way_out(site: Site) -> str:
+    """What an input would have to do for the mutant to show. If none can, it is equivalent."""
+    branch = site.node if site.node.type == "statement_block" else None
+    holder = next((each for each in site.holders() if each.type == "if_statement"), None)
+    if holder and site.is_in("condition", holder):
+        if site.replacement == "true":
+            return "; find input that the branch would spoil"
+        branch = site.child("consequence", holder)
+    leaves = branch and re.match(r"\{?\s*(?:return|continue|break|throw)\b", site.syntax.source(branch))
+    if leaves and branch and branch.parent and branch.parent.type == "if_statement":
+        return "; find input that the code below would spoil"
+    return ""
 
 
 def _arguments_text(seen: Observation) -> str:
@@ -145,9 +162,12 @@ def _for_new_input(observations: Sequence[Observation], site: Site, from_syntax:
         # Where the two were equal already, it is the rest of the condition that hides the mutant.
         if constant and all(left != right for left, right in operands):
             at, name = next(side for side in sides if side[0] != constant[0])
-            limit = one_line(operands[0][constant[0]], _VALUE_WIDTH)
+            limit = operands[0][constant[0]]
+            if len(limit) > _VALUE_WIDTH:
+                limit = f"exactly {site.part('right' if constant[0] else 'left')}"
             return f"{name} was {_listed([pair[at] for pair in operands])}; try {limit}{other_operand_state(site)}"
     if sides and operator not in OPPOSITES and site.child("left"):
         at, name = sides[-1]
-        return "; ".join(filter(None, (f"{name} was {_listed([pair[at] for pair in operands])}", from_syntax)))
-    return f"never differed; {from_syntax or 'try other input'}"
+        return f"never differed: {name} was {_listed([pair[at] for pair in operands])}; try another"
+    asks_for_input = from_syntax and not from_syntax.startswith(("assert a result that", "tests have"))
+    return f"never differed; {from_syntax if asks_for_input else 'try other input'}"

@@ -14,7 +14,7 @@ from py_reporter.advice.ranking import ASSERTION, RANK_IF_LIKELY, RANKS, VALUE, 
 from py_reporter.advice.reach import is_run
 from py_reporter.advice.site import Site
 from py_reporter.model import MutantId
-from py_reporter.project.project import Project
+from py_reporter.project.project import Project, stays_inside
 from py_reporter.report.lines import MutantLine, NoCoverage, Record
 from py_reporter.report.no_kills import no_kills_warning
 from py_reporter.report.observations import Effect
@@ -151,11 +151,13 @@ class TaskList:
         stale = any(map(self.is_stale, self._by_file[file]))
         for (function, *_), entries in by_function.items():
             entries.sort(key=lambda pair: -pair[0])
+            seen_in = next((entry.observed.test_file for _, entry in entries if entry.observed), None)
+            is_own = seen_in is not None and stays_inside(seen_in)
             task = Task(
                 file=file_now,
                 function=function,
-                test_file=test_file,
-                create=bool(test_file) and not exists,
+                test_file=seen_in if is_own else test_file,
+                create=bool(test_file) and not exists and not is_own,
                 stale=stale,
                 mutants=[e for _, e in entries],
             )

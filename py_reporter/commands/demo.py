@@ -56,7 +56,7 @@ def run_demo(show: Callable[[str], None]) -> None:
 
         step("npm", "install", "--no-audit", "--no-fund", shown=False)
         step(COMMAND, "init")
-        step(COMMAND, "run", shown=False)
+        step(COMMAND, "run")
         step(COMMAND, "survivors")
         key = next(mutant.key for mutant in read_report(folder=root).mutants if mutant.replacement == _BOUNDARY_MUTANT)
         step(COMMAND, "query", "-r", f'select(.key == "{key}") | .patch')

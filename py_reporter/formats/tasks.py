@@ -58,7 +58,7 @@ def _where_to_test(task: Task | Detail) -> str:
 
 
 def _task_rows(task: Task, previous: Task | None) -> Iterator[str]:
-    same_file = previous is not None and previous.file == task.file
+    same_file = previous is not None and (previous.file, previous.test_file) == (task.file, task.test_file)
     if not same_file:
         remarks = "; ".join(filter(None, (_where_to_test(task), "changed since the run" * task.stale)))
         yield inert(f"{task.file} ({remarks})" if remarks else task.file)
@@ -137,6 +137,7 @@ def render_detail(detail: Detail, style: str) -> str:
     rows += ["", *_code_rows(detail.patch)] if detail.patch else []
     rows += _observed_rows(detail.mutant.observed)
     rows += _excerpt_rows("Source", detail.file, detail.body)
+    rows += [row for use in detail.used_in or () for row in _excerpt_rows("Used in", detail.file, use)]
     rows += ["", "Also open here", *map(_entry_row, detail.others)] if detail.others else []
     rows += ["", inert(f"Test: {_where_to_test(detail)}")] if detail.test_file else []
     rows += [inert(f"Imports, {example}"), *_code_rows(detail.imports)] if detail.imports else []

@@ -17,6 +17,7 @@ from py_reporter.project.test_names import looks_like_test
 from py_reporter.source.fingerprint import only_gained
 from py_reporter.source.markup import MARKUP_SUFFIXES
 from py_reporter.source.text import decode_source, has_hash
+from py_reporter.system.packages import CORE, package_folder, uses_plug_and_play
 from py_reporter.system.text import short_hash
 from py_reporter.tracking.imports import is_inert_import
 
@@ -203,6 +204,11 @@ class Comparison:
     def files(self) -> Files:
         return Files(self._project)
 
+    @cached_property
+    def _is_bare(self) -> bool:
+        """The gate may be in a job that has installed and built nothing, and so lacks all that git ignores."""
+        return package_folder(self._project.root, CORE) is None and not uses_plug_and_play(self._project.root)
+
     def changed(self, sets: Iterable[InputSet]) -> Iterator[Input]:
         for inputs in sets:
             if inputs not in self._of_sets:
@@ -239,8 +245,7 @@ class Comparison:
         files, kind = self.files, old.kind
         if old.hash == UNKNOWN:
             return False
-        # The gate may be in a job that has built and installed nothing, but a run needs what it needs.
-        if old.optional and self._node_version is None and files.content(old.file) == MISSING:
+        if old.optional and self._is_bare and files.content(old.file) == MISSING:
             return True
         if kind in (InputKind.OPTIONS, InputKind.LINK) or kind in NAME_FILTERS:
             return files.input(old.file, kind).hash == old.hash

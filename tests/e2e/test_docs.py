@@ -152,7 +152,9 @@ def test_the_package_installs_outside_the_checkout_and_its_demo_runs(tmp_path):
     scripts = tmp_path / "environment" / "bin"
     execute(scripts / "pip", "install", "--quiet", REPOSITORY, cwd=tmp_path).expect(0)
     out = execute(scripts / COMMAND, "demo", cwd=tmp_path).expect(0).out
-    assert re.search(r"```\n(src/shipping.js.*?)```", PAGES[0].read_text(), re.DOTALL)[1] in out
+    assert [block in out for block in re.findall(r"```\n(src/shipping.js.*?)```", PAGES[0].read_text(), re.S)] == [
+        True
+    ] * 2
     for part in ("+  if (cents > FREE_FROM) {\n", "killed by test/", "PASS:"):
         assert part in out
     assert "asking Stryker" not in out

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import cart
 from tests.support.cart import FIXTURE, FORMAT, FORMAT_TESTS, HELPER, PRICE, PRICE_TESTS, RATE, SET_UP, SNAPSHOT
+from tests.support.shop import make_shop
 from tests.support.walk import walk
 from tests.support.workspace import REPORT, Workspace
 
@@ -93,6 +94,8 @@ def test_what_cannot_matter_is_free(measured, runner):
     project.replace(FORMAT_TESTS, "'halves'", '"halves"')
     project.replace(PRICE_TESTS, "import { rate }", "import { half } from '../src/format.js';\nimport { rate }")
     project.append(PRICE_TESTS, NEW_TEST.replace("total(1, 1)", "half(4)"))
+    project.append(SNAPSHOT, "\nexports[`more 1`] = `1`;\n")
+    project.replace("package.json", "\n  ", " ")
     project.configure(reporters=["dots"], concurrency=2).cli("gate").expect(0)
     gate = project.cli("gate", "--since", "main").expect(0)
     assert gate.lines[-1]["reason"] == "the tests detect all 2 mutants on the changed lines."
@@ -205,6 +208,52 @@ def test_the_gate_needs_neither_the_packages_nor_the_line_ends_of_the_run(measur
     project.cli("gate").expect(0)
     project.write({"node_modules/vitest/package.json": {"version": "1.0.0"}})
     assert "node_modules/vitest/package.json" in project.cli("gate").expect(3).err
+
+
+def test_inputs_that_no_plain_import_shows(workspace):
+    project = cart.make_cart(workspace).write({"test/strict.js": "", "test/lax.js": "", "test/text.js": "// 1\n"})
+    project.write({"docs/a.md": "", "test/a.env": "A=1", "made/b.js": "", ".gitignore": "reports\nnode_modules\nmade"})
+    (project.root / "test/link.js").symlink_to("strict.js")
+    uses = "import './link.js';\nimport '../made/b.js';\nimport text from './text.js?raw';\n"
+    project.append(FORMAT_TESTS, uses + "import.meta.glob('../docs/*.md');\nprocess.loadEnvFile('test/a.env');\n")
+    project.branch().cli("run").expect(0)
+    project.write({BASELINE: project.read(REPORT)})
+
+    def is_doubted_for(name):
+        assert name in project.cli("gate").expect(3).err
+        project.cli("gate", *WITH_BASELINE).expect(3)
+        project.git("stash", "-qu")
+
+    for file, named in {"test/text.js": "", "test/a.env": "", "docs/b.md": "the list of modules"}.items():
+        project.write({file: "// 2\n"})
+        is_doubted_for(named or file)
+    (project.root / "test/link.js").unlink()
+    (project.root / "test/link.js").symlink_to("lax.js")
+    is_doubted_for("test/link.js")
+    (project.root / "made/b.js").unlink()
+    is_doubted_for("made/b.js")
+
+
+def test_a_compiler_plugin_that_has_changed_is_not_served_from_the_cache(workspace):
+    plugin = (
+        "module.exports = () => ({ visitor: { NumericLiteral({ node }) { if (node.value === 3) node.value = 3; } } });"
+    )
+    project = cart.make_cart(workspace, "jest").write({"plugin.js": plugin})
+    project.write({"babel.config.json": {"plugins": ["./plugin.js", "@babel/plugin-transform-modules-commonjs"]}})
+    project.replace(PRICE_TESTS, "same(total(2, 3), 5)", "same(total(2, 3), 2 + 3)")
+    project.cli("run").expect(0)
+    project.replace("plugin.js", "value = 3", "value = 0")
+    project.cli("run", "--stale").expect(1)
+
+
+def test_under_a_runner_that_shares_one_process_a_kill_depends_on_every_test_file(workspace):
+    project = make_shop(workspace, "stryker10", "mocha", mutate=["src/shop.js:8-8"])
+    project.write({"test/other.js": "it('other', () => {});\n", "cases.jsonl": "1", "test/data.js": "'cases.jsonl';"})
+    project.append("test/shop.test.js", "it('has a default', () => assert.equal(label(), 'guest'));\n")
+    project.branch().cli("run").expect(0)
+    for files in ({"test/other.js": "it.only('other', () => {});"}, {"test/hook.js": ""}, {"cases.jsonl": "2"}):
+        project.write(files).cli("gate").expect(3)
+        project.git("stash", "-qu")
 
 
 def test_a_short_random_walk(tmp_path):

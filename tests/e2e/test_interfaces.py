@@ -46,7 +46,7 @@ def test_the_loop_over_mcp(shop):
         assert ran.content[0].text.splitlines() == [
             "src/shop.js (edit test/shop.test.js)",
             " isLarge",
-            f"  {key} 4: total > LIMIT → total >= LIMIT # test total at exactly LIMIT",
+            f"  {key} 4: total > LIMIT → total >= LIMIT # total was 500, 0; try 100",
             "FAIL: 1 undetected mutant (1 survived, 0 not covered).",
         ]
         assert (await call("survivors", max_tokens=1)).endswith("give it `files`, or a `max_tokens` of 0.\n")

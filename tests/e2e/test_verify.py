@@ -18,7 +18,7 @@ def outcomes(done):
 
 def test_says_which_test_killed_it_and_keeps_all_other_results(shop):
     key, others = shop.key(BOUNDARY), shop.lines("noCoverage")
-    assert shop.cli("verify", key[:5]).expect(1).out == f"{key} src/shop.js:4 still alive\n"
+    assert shop.cli("verify", key[:5]).expect(1).out == f"{key} src/shop.js:4 still alive # total was 500, 0; try 100\n"
     shop.append(TEST_FILE, BOUNDARY_TEST)
     killed = f"{key} src/shop.js:4 killed by {TEST_FILE} > is not large at the limit\n"
     assert shop.cli("verify", key).expect(0).out == killed

@@ -10,6 +10,7 @@ from py_reporter.report.observations import Difference, Effect, Observation
 
 T = TypeVar("T")
 _UNSEEN, _MOCK, _ABSENT = "?", "[mock]", "undefined"
+_NOISE = "noise"
 _EXAMPLES = 4
 _ARGUMENT_CHARACTERS = 80
 
@@ -27,7 +28,7 @@ def _differences(plain: Parts, again: Parts, mutated: Parts) -> Iterator[Differe
         one, other = plain.get(path), mutated.get(path)
         is_cut_off = None in (one, other) and any(path != each and path.startswith(each) for each in unseen)
         is_unseen = _UNSEEN in (one, other) and {one, other} & {"{…}", "[…]"}
-        if one != other and one == again.get(path) and not is_cut_off and not is_unseen:
+        if one != other and other != _NOISE and one == again.get(path) and not is_cut_off and not is_unseen:
             yield Difference(path, _shown(one or "absent"), _shown(other or "absent"))
 
 
@@ -73,7 +74,18 @@ def observed(suite: Suite, plain: Watched, again: Watched, mutated: Watched) -> 
         _name_test(found, suite, plain.values[first].test)
     calls = [three for three in zip(plain.calls, again.calls, mutated.calls, strict=False) if three[0].hits > first]
     is_alike = plain.is_cut or mutated.is_cut or len(plain.calls) == len(mutated.calls)
-    return _with_calls(found, suite, calls, is_alike)
+    found = _with_calls(found, suite, calls, is_alike)
+    # A predicate that answers as before lets nothing through, though the call around it returns nothing.
+    if found.effect is Effect.UNSEEN and plain.nearest == mutated.nearest and set(plain.nearest) & {"true", "false"}:
+        found.effect = Effect.HIDDEN if set(plain.nearest) <= {"true", "false"} else Effect.UNSEEN
+    return found
+
+
+def without_noise(mutated: Watched, again: Watched) -> Watched:
+    """Runs without the mutant lie between these two, so a part that tells the time differs here too."""
+    for one, other in zip(mutated.calls, again.calls, strict=False):
+        one.outcome = {path: text if other.outcome.get(path) == text else _NOISE for path, text in one.outcome.items()}
+    return mutated
 
 
 def _without_difference(found: Observation, plain: Watched, mutated: Watched) -> Observation:
@@ -99,10 +111,7 @@ def _with_calls(found: Observation, suite: Suite, calls: Sequence[Sequence[Noted
             return found
     if calls:
         _name_call(found, calls[0][0])
-    results = [
-        [text for path, text in plain.outcome.items() if path.startswith(("result", "error"))] for plain, *_ in calls
-    ]
-    is_comparable = bool(calls) and all(texts != [_ABSENT] and _UNSEEN not in texts for texts in results)
+    is_comparable = bool(calls) and all(plain.outcome.get("result") not in (_ABSENT, _UNSEEN) for plain, *_ in calls)
     found.effect = Effect.HIDDEN if is_comparable and is_alike else Effect.UNSEEN
     return found
 

@@ -101,6 +101,7 @@ class Watched(Message):
 
     values: list[NotedValue]
     calls: list[NotedCall]
+    nearest: list[str]  # What the function right around it gave back each time, without its parts.
     is_cut: bool
 
 

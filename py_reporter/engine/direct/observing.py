@@ -1,25 +1,28 @@
 """Observing the survivors. Their trials have noted what they do; here their test files run without them, to compare."""
 
 import queue
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from py_reporter.engine.chain import Observed
 from py_reporter.engine.direct.channel import WorkerError
-from py_reporter.engine.direct.compare import observed
+from py_reporter.engine.direct.compare import observed, without_noise
 from py_reporter.engine.direct.dry_run import Suite, time_limit
 from py_reporter.engine.direct.messages import OUTSIDE_TESTS, Request, Watched
 from py_reporter.engine.direct.plan import Case
 from py_reporter.engine.direct.worker import Worker
 from py_reporter.project.config import Config
 from py_reporter.report.observations import Effect, Observation
+from py_reporter.system.cancelling import POLL_SECONDS
 
 _FILES_FOR_A_MUTANT = 6
-_HEARTBEAT_SECONDS = 0.05
+_MAY_BE_A_TIME = re.compile(r"\d")
 
 
 def observations(
@@ -49,7 +52,7 @@ def observations(
     with ThreadPoolExecutor(max(1, len(warm))) as threads:
         jobs = [threads.submit(observe, suite) for suite in by_suite]
         try:
-            while wait(jobs, _HEARTBEAT_SECONDS).not_done:
+            while wait(jobs, POLL_SECONDS).not_done:
                 heartbeat()
         except BaseException:
             for worker in warm:
@@ -70,7 +73,20 @@ def _observe(
     if not all(run.passed for run in runs):
         return {}
     plain, again = ({watch: _decoded(noted) for watch, noted in run.watched.items()} for run in runs)
-    return {(c, suite): observed(suite, plain[c.watch], again[c.watch], _decoded(c.noted[suite])) for c in cases}
+    found = {}
+    for case in cases:
+        mutated = _decoded(case.noted[suite])
+        seen = observed(suite, plain[case.watch], again[case.watch], mutated)
+        if any(_MAY_BE_A_TIME.search(each.original) and _MAY_BE_A_TIME.search(each.mutated) for each in seen.outcomes):
+            once_more = replace(request, mutant=case.site, watch=[case.watch], limits=suite.limits(config))
+            run = worker.run(suite.test_file, once_more, suite.isolation, time_limit(config, suite.seconds))
+            if not run.passed:
+                continue
+            seen = observed(
+                suite, plain[case.watch], again[case.watch], without_noise(mutated, _decoded(run.watched[case.watch]))
+            )
+        found[case, suite] = seen
+    return found
 
 
 def _decoded(noted: msgspec.Raw) -> Watched:
