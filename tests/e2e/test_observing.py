@@ -1,0 +1,94 @@
+"""Hints from what the tests were seen to do with each survivor, and the tests that kill nothing."""
+
+import json
+
+import pytest
+
+from tests.e2e.test_verdicts import FILE, TEST_FILE, small
+from tests.support.workspace import REPORT
+
+SOURCE = """\
+export const isFree = (cents) => cents >= 5000;
+export function clamp(i) {
+  return Math.abs(-i) + Math.abs(i * 1);
+}
+export class Account {
+  balance = 731;
+  withdraw(amount) {
+    this.balance -= amount;
+    this._count = amount + 1;
+  }
+  get trap() { throw this; }
+}
+export function send(mailer, token) {
+  mailer.post('subject');
+  return { token: token + '!', at: Date.now() };
+}
+"""
+TESTS = """\
+import { Account, clamp, isFree, send } from '../src/total.js';
+test('ships', () => expect([isFree(1234), isFree(9876)]).toEqual([false, true]));
+test('clamps', () => expect(clamp(3)).toBe(6));
+test('withdraws', () => {
+  new Account().withdraw(111);
+});
+test('sends', () => {
+  send({ post: (globalThis.vi ?? jest).fn() }, process.env.SECRET_TOKEN);
+});
+"""
+SECRET = "hunter2-hunter2"
+
+
+def observed(workspace, runner):
+    project = small(workspace, runner).write({FILE: SOURCE, TEST_FILE: TESTS})
+    project.env["SECRET_TOKEN"] = SECRET
+    project.cli("run").expect(1)
+    return project
+
+
+def entries(project):
+    tasks = json.loads(project.cli("survivors", "--format", "json").out)["tasks"]
+    return {entry["change"]: entry for task in tasks for entry in task["mutants"]}
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_each_survivor_gets_the_hint_for_its_case(workspace, runner):
+    project = observed(workspace, runner)
+    found = entries(project)
+    expected = {
+        "this.balance -= amount → this.balance += amount": 'balance 620→842 in "withdraws"; assert it',
+        "amount + 1 → amount - 1": 'only private _count 112→110 in "withdraws"; assert what it controls',
+        "'subject' → \"\"": 'mock mailer.post gets it unchecked in "sends"',
+        "'!' → \"\"": 'result.token "***!"→"***" in "sends"; assert it',
+        "cents >= 5000 → cents > 5000": "cents was 1234, 9876; try 5000",
+        "i * 1 → i / 1": "never differed: i was 3; try another",
+        "-i → +i": "differed at i=3, same result",
+    }
+    assert {change: found[change]["hint"] for change in expected} == expected
+    assert next(iter(found.values()))["observed"]["effect"] == "unasserted"
+
+    key = found["this.balance -= amount → this.balance += amount"]["key"]
+    evidence = f"Observed in {TEST_FILE}:4, withdraws\n  Account.withdraw(amount: 111)\n"
+    assert evidence in project.cli("survivors", "--key", key).out
+    kept = "".join(path.read_text() for path in project.root.glob("reports/**/*.json*"))
+    assert (SECRET in kept, "9876" in project.read(REPORT) + project.cli("gate").out) == (False, False)
+
+    # Once the tests have changed, only a new look may say what they do.
+    project.append(TEST_FILE, "test('ships more', () => expect(isFree(4999)).toBe(false));\n")
+    boundary = entries(project)["cents >= 5000 → cents > 5000"]
+    assert boundary["hint"] == "test cents at exactly 5000"
+    assert project.cli("verify", boundary["key"]).out.endswith("alive # cents was 1234, 9876, 4999; try 5000\n")
+
+
+def test_a_test_is_named_only_if_it_kills_none_of_the_mutants_that_it_reaches(workspace):
+    tests = """import { total } from '../src/total.js';
+test('first', () => expect(total(2, 3)).toBe(5));
+test('would kill too', () => expect(total(1, 3)).toBe(4));
+test('only calls', () => void total(1, 1));
+test('is about something else', () => expect(1).toBe(1));
+"""
+    project = small(workspace).write({TEST_FILE: tests})
+    project.cli("run").expect(0)
+    assert len(project.lines("testWithoutKills")) == 3
+    [table] = project.cli("score", "--by", "test", "--format", "json").expect(0).lines
+    assert table["tests"] == [{"file": TEST_FILE, "name": "only calls", "mutants": 2}]
