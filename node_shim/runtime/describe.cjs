@@ -104,7 +104,6 @@ exports.describe = (value, path, secrets, found = {}) => {
     const text = textOf(each, secrets);
     const parts =
       text === undefined && !met.has(each) && depth < DEPTH && waiting.length < PARTS ? partsOf(each) : undefined;
-    if (text === undefined && met.has(each)) continue;
     found[at] = text ?? (parts ? (Array.isArray(each) ? '[…]' : '{…}') : UNSEEN);
     met.add(each);
     for (const [step, part] of parts?.slice(0, PARTS) ?? [])

@@ -10,40 +10,49 @@ let secrets = null;
 let clock = 0; // It ticks as each call begins, so a call knows whether a hit came after that.
 let lastHit = -1;
 
+/** A bound on how much is noted, so that a much used expression stays cheap. */
+class Room {
+  isFull = false;
+  #parts = PARTS_FOR_EACH;
+
+  /** Undefined once it is full. To look at a value must never fail a test. */
+  look(pairs) {
+    try {
+      if (this.isFull) return undefined;
+      secrets ??= new Secrets(environments);
+      const found = pairs.reduce((all, [path, value]) => describe(value, path, secrets, all), {});
+      this.#parts -= Object.keys(found).length || 1; // A statement has no value, yet may run without end.
+      this.isFull = this.#parts < 0;
+      return found;
+    } catch {
+      this.isFull = true;
+      return undefined;
+    }
+  }
+}
+
 class Watched {
   values = [];
   calls = [];
   nearest = []; // What the function around it gave back, each time.
   #isReturning = false;
-  isCut = false;
   operands = [];
   hitAt = -1;
-  #room = PARTS_FOR_EACH;
-
-  /** Undefined once there is no room. To look at a value must never fail a test. */
-  look(pairs) {
-    try {
-      if (this.isCut) return undefined;
-      secrets ??= new Secrets(environments);
-      const found = pairs.reduce((all, [path, value]) => describe(value, path, secrets, all), {});
-      this.isCut = (this.#room -= Object.keys(found).length) < 0;
-      return found;
-    } catch {
-      this.isCut = true;
-      return undefined;
-    }
-  }
+  // Apart, so that calls with large arguments cannot hide a value that differs in a later test.
+  #forValues = new Room();
+  #forCalls = new Room();
 
   hit(pairs) {
     lastHit = this.hitAt = clock;
     this.#isReturning = true;
-    const [value, operands] = [this.look(pairs), this.look(this.operands.splice(0))];
+    if (this.#forValues.isFull) return void (this.operands.length = 0);
+    const [value, operands] = [this.#forValues.look(pairs), this.#forValues.look(this.operands.splice(0))];
     if (value && operands) this.values.push({ test: run.test, value, operands });
   }
 
   /** The outermost call is the one that a test can see, so it takes the place of those inside it. */
   ended(began, name, pairs) {
-    const outcome = this.look(pairs);
+    const outcome = this.#forCalls.look(pairs);
     if (outcome && this.#isReturning) this.nearest.push(outcome[pairs[0][0]]);
     this.#isReturning = false;
     while (outcome && this.calls.at(-1)?.began > began) this.calls.pop();
@@ -51,7 +60,8 @@ class Watched {
   }
 
   toJSON() {
-    return { values: this.values, calls: this.calls, nearest: this.nearest, isCut: this.isCut };
+    const { values, calls, nearest } = this;
+    return { values, calls, nearest, areValuesCut: this.#forValues.isFull, areCallsCut: this.#forCalls.isFull };
   }
 }
 

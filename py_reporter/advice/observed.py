@@ -34,6 +34,7 @@ def advice_from(observations: Sequence[Observation], site: Site, from_syntax: st
         if public := [each for each in seen.outcomes if not _is_private(each.path, site)]:
             return Advice(f"{_change(_most_telling(public))}{_in_test(seen)}; assert it", seen, is_assertion=True)
     differing = [*by_effect[Effect.VISIBLE], *by_effect[Effect.UNSEEN], *by_effect[Effect.HIDDEN]]
+    differing += [seen for seen in by_effect[Effect.UNKNOWN] if seen.value]  # The two runs then went different ways.
     for seen in differing:
         if callee := _mock_that_gets_it(site, seen):
             return Advice(f"mock {callee} gets it unchecked{_in_test(seen)}", seen, is_assertion=True)
@@ -105,7 +106,7 @@ def _without_visible_effect(seen: Observation, site: Site) -> str:
         return f"only private {_change(seen.outcomes[0])}{_in_test(seen)}; assert what it controls"
     holder = next((each for each in site.holders() if each.type not in _AROUND_AN_ARGUMENT), None)
     callee = site.part("function", holder.parent) if holder and holder.type == "arguments" else ""
-    if seen.effect is Effect.UNSEEN or _LOGGERS.fullmatch(callee):
+    if seen.effect is not Effect.HIDDEN or _LOGGERS.fullmatch(callee):
         # Nothing shows that an assertion on this input would do, so none is asked for.
         reason = f"it goes to {callee}()" if callee else "no result to compare"
         return f"{'differed' if seen.value else 'ran'}{_in_test(seen)}; {reason}"

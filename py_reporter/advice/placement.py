@@ -51,7 +51,9 @@ class TestChoice:
             covering.update({entry.file: entry.count for entry in mutant.covering_tests.files if entry.file})
         scope = self._report.scopes.get(file)
         covering.update({kills.file: len(kills.mutants) for kills in (scope and scope.killed_by) or ()})
-        covering = Counter({test: count for test, count in covering.items() if self._is_still_there(test)})
+        # A package's own tests are the place, also where those of its users cover more.
+        own = (test for test in covering if not test.startswith("../") and self._is_still_there(test))
+        covering = Counter({test: covering[test] for test in own})
         named = TestsByName(covering).of(file)
         # Of two files called utils.js, a test of that name that covers nothing here is the other one's.
         if not named and not (covering and len(self._sources_by_name.of(file)) > 1):

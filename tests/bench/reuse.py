@@ -48,7 +48,6 @@ def main(folder, source, test_file, strykers=None):
             (root / file).write_text(edit(file, original.decode()))
             ours = timed(lambda: cli("run", "--stale", cwd=root))
             ran = set(re.findall(r"(?:dry run of|with) (\S+), [\d.]+ s", (root / LOG).read_text()))
-            shutil.copy(root / LOG, f"/tmp/{root.name}-{name.split()[-1]}.log")
             row = f"{name}: {ours:.2f} s, {len(ran)} test files"
             if strykers and ran:
                 with tempfile.TemporaryDirectory() as scratch:

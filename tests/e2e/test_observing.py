@@ -92,3 +92,37 @@ test('is about something else', () => expect(1).toBe(1));
     assert len(project.lines("testWithoutKills")) == 3
     [table] = project.cli("score", "--by", "test", "--format", "json").expect(0).lines
     assert table["tests"] == [{"file": TEST_FILE, "name": "only calls", "mutants": 2}]
+
+
+def test_shared_and_large_values_mislead_no_hint(workspace):
+    source = """\
+const locale = { name: 'en' };
+export const ends = (a, b) => [{ locale }, { locale: a > b ? locale : { name: 'en' } }];
+export function starts(span) {
+  if (!span.valid) return false;
+  return span.start === 0;
+}
+"""
+    tests = """\
+import { ends, starts } from '../src/total.js';
+test('ends', () => expect([ends(1, 2), ends(2, 1)].flat()).toEqual(Array(4).fill({ locale: { name: 'en' } })));
+test('large', () => {
+  for (let n = 0; n < 40; n++) expect(starts({ valid: true, start: 0, ...Array(120).fill(n) })).toBe(true);
+});
+test('invalid', () => expect(starts({ valid: false })).toBe(false));
+"""
+    project = small(workspace).write({FILE: source, TEST_FILE: tests})
+    project.cli("run").expect(1)
+    found = entries(project)
+    assert found["a > b → true"]["hint"] == "differed at a=1, same result"
+    assert found["!span.valid → false"]["hint"] == 'differed in "invalid"; no result to compare'
+
+
+def test_what_is_noted_of_a_statement_in_a_long_loop_is_bounded(workspace):
+    source = "export function spin(list) {\n  for (const each of list) {\n    Math.abs(each);\n  }\n}\n"
+    tests = "import { spin } from '../src/total.js';\ntest('spins', () => spin(Array(100_000).fill(1)));\n"
+    project = small(workspace).write({FILE: source, TEST_FILE: tests})
+    project.cli("run").expect(1)
+    [cache] = project.root.glob("reports/**/*.observed.json")
+    hits = [seen["hits"] for entry in json.loads(cache.read_text()).values() for seen in entry["observations"]]
+    assert max(hits) == 1500

@@ -143,3 +143,11 @@ def test_selectors_find_their_package(root):
     assert root.cli("run", "--dry-run", "--file", "packages").out.endswith("5 mutants in 3 files\n")
     assert "there is no symbol nothing" in root.cli("run", "--symbol", "nothing").expect(2).err
     assert "5 mutants are selected" in root.cli("run", "--max-mutants", "4").expect(2).err
+
+
+def test_a_librarys_task_names_its_own_test_file(root):
+    root.replace(APP_TEST, ".toBe(5)", ".toBeDefined()")
+    root.write({f"{LIB}/test/math.test.js": "test('none', () => {});"})
+    root.cli("run", "--file", f"{LIB}/src/math.js").expect(1)
+    tasks = json.loads(root.cli("survivors", "--format", "json").out)["tasks"]
+    assert {task["testFile"] for task in tasks if task["file"].startswith(LIB)} == {f"{LIB}/test/math.test.js"}

@@ -73,11 +73,12 @@ def observed(suite: Suite, plain: Watched, again: Watched, mutated: Watched) -> 
         found.operands = _operands(plain.values[first].operands)
         _name_test(found, suite, plain.values[first].test)
     calls = [three for three in zip(plain.calls, again.calls, mutated.calls, strict=False) if three[0].hits > first]
-    is_alike = plain.is_cut or mutated.is_cut or len(plain.calls) == len(mutated.calls)
+    is_alike = plain.are_calls_cut or mutated.are_calls_cut or len(plain.calls) == len(mutated.calls)
     found = _with_calls(found, suite, calls, is_alike)
     # A predicate that answers as before lets nothing through, though the call around it returns nothing.
-    if found.effect is Effect.UNSEEN and plain.nearest == mutated.nearest and set(plain.nearest) & {"true", "false"}:
-        found.effect = Effect.HIDDEN if set(plain.nearest) <= {"true", "false"} else Effect.UNSEEN
+    answers_alike = calls and plain.nearest and plain.nearest == mutated.nearest
+    if found.effect is Effect.UNSEEN and answers_alike and set(plain.nearest) <= {"true", "false"}:
+        found.effect = Effect.HIDDEN
     return found
 
 
@@ -91,7 +92,7 @@ def without_noise(mutated: Watched, again: Watched) -> Watched:
 def _without_difference(found: Observation, plain: Watched, mutated: Watched) -> Observation:
     values = [[each.value for each in run.values] for run in (plain, mutated)]
     is_seen = all(_UNSEEN not in value.values() for value in values[0])
-    if values[0] == values[1] and is_seen and not (plain.is_cut or mutated.is_cut):
+    if values[0] == values[1] and is_seen and not (plain.are_values_cut or mutated.are_values_cut):
         found.effect = Effect.SAME
         found.values = _some(brief(value, "") for value in values[0][:100])
         found.operands = _some(pair for each in plain.values[:100] for pair in _operands(each.operands))

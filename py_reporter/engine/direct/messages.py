@@ -102,7 +102,8 @@ class Watched(Message):
     values: list[NotedValue]
     calls: list[NotedCall]
     nearest: list[str]  # What the function right around it gave back each time, without its parts.
-    is_cut: bool
+    are_values_cut: bool
+    are_calls_cut: bool
 
 
 class Ending(Enum):
