@@ -6,6 +6,7 @@ from py_reporter.advice.site import JUMPS, Site, bare, statements_after, stateme
 from py_reporter.source.syntax import parts
 
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "===": "!==", "!==": "==="}
+_DROPS_THE_VALUE = ("expression_statement", "sequence_expression")
 
 
 def describe_state(site: Site, node: Node | None, truth: bool) -> str:
@@ -24,10 +25,13 @@ def describe_state(site: Site, node: Node | None, truth: bool) -> str:
 
 def other_operand_state(site: Site) -> str:
     """What the other operand of && or || must be, for this one to decide."""
-    holder = next(iter(site.holders()), None)
+    holders = site.holders()
+    holder, outer = next(iter(holders), None), holders[1:]
     operator = site.operator(holder) if holder and holder.type == "binary_expression" else ""
     if holder is None or operator not in ("&&", "||"):
         return ""
+    if site.is_in("left", holder) and outer and all(each.type in _DROPS_THE_VALUE for each in outer):
+        return ""  # As in `isBad && fail()`, where the right side is an action.
     other = site.child("right" if site.is_in("left", holder) else "left", holder)
     state = describe_state(site, other, operator == "&&").replace(
         " of it ", " before it " if site.is_in("right", holder) else " after it "

@@ -31,6 +31,7 @@ HINTS = [
     ("throw new RangeError('too big');", '""', 'assert RangeError message has "too big"'),
     ("if (!data) return false;", "{}", "assert that it returns false"),
     ("if (!data) { return 'none'; }", '""', 'assert result has "none"'),
+    ("n > max && fail();", "n >= max", "test n at exactly max"),
     ("return a && b && c;", "a || b", "make exactly one of a, b true with c truthy"),
     ("if (bad) { return; } out.push(x);", "true", "tests have bad falsy; assert what the other branch would change"),
     ("return 10 / a;", "10 * a", "assert the exact result with a not 1"),
