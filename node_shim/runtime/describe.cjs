@@ -51,16 +51,17 @@ function textOfString(value, secrets) {
   return stringify(shown) + (shown === value ? '' : `\0${hashOf(value)}`);
 }
 
-/** Undefined for a value that has parts. */
-function textOf(value, secrets) {
+function textOfPrimitive(value, secrets) {
   if (typeof value === 'string') return textOfString(value, secrets);
   if (typeof value === 'symbol') return 'Symbol()';
-  if (Object(value) !== value) {
-    const text = Object.is(value, -0) ? '-0' : String(value);
-    const isSecret =
-      typeof value === 'number' && text.length >= SHORTEST_SECRET_NUMBER && secrets.masked(text) !== text;
-    return isSecret ? `${MASK}\0${hashOf(text)}` : text;
-  }
+  const text = Object.is(value, -0) ? '-0' : String(value);
+  const isSecret = typeof value === 'number' && text.length >= SHORTEST_SECRET_NUMBER && secrets.masked(text) !== text;
+  return isSecret ? `${MASK}\0${hashOf(text)}` : text;
+}
+
+/** Undefined for a value that has parts. */
+function textOf(value, secrets) {
+  if (Object(value) !== value) return textOfPrimitive(value, secrets);
   if (types.isProxy(value) || types.isPromise(value) || types.isGeneratorObject(value)) return UNSEEN;
   if (typeof value === 'function') return own(value, '_isMockFunction') ? '[mock]' : UNSEEN;
   if (types.isDate(value)) return `Date(${timeOf(value)})`;
