@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.command import SAMPLES
 from tests.support.reference import SAVED, Reference, read_mutants
+from tests.support.toolchains import FIRST_RELEASES
 
 # Both judges could be wrong alike, so the traps' own verdicts are written out.
 EXPECTED = {
@@ -47,6 +48,12 @@ def warm_traps(workspace, toolchain, runner):
         pytest.param("stryker9-vitest4", "vitest", marks=pytest.mark.all_versions),
         pytest.param("stryker10", "vitest", marks=pytest.mark.all_versions),
         pytest.param("stryker10", "jest", marks=pytest.mark.all_versions),
+        *(
+            pytest.param(toolchain, runner, marks=pytest.mark.all_versions)
+            for toolchain in FIRST_RELEASES
+            for runner in ("vitest", "jest")
+            if not toolchain.startswith(f"{runner}29.0")  # Its fake timers do not work on Node 20.
+        ),
     ],
 )
 def test_a_whole_run_agrees_with_the_reference_on_every_mutant(workspace, tmp_path, toolchain, runner):

@@ -43,7 +43,7 @@ def vitest_config(**options):
     return {"vitest.config.mjs": f"export default {json.dumps({'test': {'globals': True} | options})};"}
 
 
-def small(workspace, runner="vitest", **options):
+def small(workspace, runner="vitest", toolchain="stryker9", **options):
     """The project, with HOME, TMPDIR and OUTSIDE in scratch folders beside its repository."""
     repository = Path(workspace.git("rev-parse", "--show-toplevel").strip())
     for name in ("HOME", "TMPDIR", "OUTSIDE"):
@@ -56,7 +56,7 @@ def small(workspace, runner="vitest", **options):
         workspace.write({"package.json": {"name": "small"}, "babel.config.json": babel})
     else:
         workspace.write({"package.json": {"name": "small", "type": "module"}} | vitest_config())
-    return workspace.use("stryker9")
+    return workspace.use(toolchain)
 
 
 def with_own_modules(project):

@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.e2e import test_verdicts
 from tests.support.shop import BOUNDARY, BOUNDARY_TEST, TEST_FILE, make_shop
+from tests.support.toolchains import FIRST_RELEASES
 
 USUAL = [
     ("stryker9", "jest"),
@@ -63,3 +65,15 @@ def test_under_ts_jest_a_type_error_is_no_kill(workspace, toolchain):
     ]
     workspace.append("a.test.ts", "test('is one', () => expect(one()).toBe(1));\n")
     assert "killed by a.test.ts > is one" in workspace.cli("verify").expect(0).out
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+@pytest.mark.parametrize("toolchain", FIRST_RELEASES)
+def test_first_releases_tell_which_test_reaches_a_mutant(workspace, toolchain, runner):
+    """If they did not, every mutant would count as static, and `ignoreStatic` would pass them all."""
+    project = test_verdicts.small(workspace, runner, toolchain, ignoreStatic=True)
+    project.append(test_verdicts.TEST_FILE, "test.skip('skipped', () => total(1, 1));\ntest.todo('later');\n")
+    project.cli("run").expect(1)
+    [survivor] = project.lines("survivor")
+    assert survivor["replacement"] == "a - b"
+    assert [entry["names"] for entry in survivor["tests"]["files"]] == [["test 0"]]

@@ -10,6 +10,8 @@ from filelock import FileLock
 from tests.support.command import REPOSITORY
 
 TOOLCHAINS = REPOSITORY / "tests" / "toolchains"
+# A runner's private parts change within a major version too, so its first release is tried beside its last.
+FIRST_RELEASES = ("jest29.0-vitest3.0", "jest30.0-vitest4.0")
 
 
 @cache

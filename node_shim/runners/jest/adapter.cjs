@@ -7,6 +7,8 @@ const { failOnUncaughtErrors, prepareGlobals, serve } = require('../../runtime/s
 const { compileOnce } = require('./contexts.cjs');
 const { Modules } = require('./modules.cjs');
 
+const SIGNS_OF_RUNNING = ['test_started', 'hook_start', 'test_fn_start', 'test_done'];
+
 let ownConfig;
 const mockingPackages = new Set(); // Test files that cannot take over the packages of another.
 
@@ -25,6 +27,7 @@ class Circus {
   #numbers = new Map();
   #modes = [];
   #isRepeat = false;
+  #announced = new Set(); // Tests that circus is about to run, or to skip.
 
   constructor(globals) {
     this.#globals = globals;
@@ -47,9 +50,16 @@ class Circus {
     const number = this.#numbers.get(test);
     if (name === 'run_start') this.#collect(state);
     if (name === 'test_start' && !this.watch.isWanted(number)) test.mode = 'skip';
-    if (name === 'test_started') this.watch.started(number);
+    this.#noteStart(name, test ?? state.currentlyRunningTest);
     if (name === 'test_done') this.#ended(test, number);
     if (name === 'run_finish') for (const error of state.unhandledErrors.splice(0)) this.watch.failed(messageOf(error));
+  }
+
+  /** Early releases of Jest 29 have no `test_started`, so there the first thing that a test does tells that it runs. */
+  #noteStart(event, test) {
+    if (event === 'test_start') this.#announced.add(test);
+    if (event === 'test_skip' || event === 'test_todo') this.#announced.delete(test);
+    if (SIGNS_OF_RUNNING.includes(event) && this.#announced.delete(test)) this.watch.started(this.#numbers.get(test));
   }
 
   #collect(state) {
