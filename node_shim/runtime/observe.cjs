@@ -34,7 +34,7 @@ class Room {
 class Watched {
   values = [];
   calls = [];
-  nearest = []; // What the function around it gave back, each time.
+  nearest = []; // The calls of the function right around it.
   #isReturning = false;
   operands = [];
   hitAt = -1;
@@ -53,10 +53,11 @@ class Watched {
   /** The outermost call is the one that a test can see, so it takes the place of those inside it. */
   ended(began, name, pairs) {
     const outcome = this.#forCalls.look(pairs);
-    if (outcome && this.#isReturning) this.nearest.push(outcome[pairs[0][0]]);
+    const call = outcome && { began, test: run.test, function: name, outcome, hits: this.values.length };
+    if (call && this.#isReturning) this.nearest.push(call);
     this.#isReturning = false;
-    while (outcome && this.calls.at(-1)?.began > began) this.calls.pop();
-    if (outcome) this.calls.push({ began, test: run.test, function: name, outcome, hits: this.values.length });
+    while (call && this.calls.at(-1)?.began > began) this.calls.pop();
+    if (call) this.calls.push(call);
   }
 
   toJSON() {

@@ -1,5 +1,7 @@
 """Conditions in words: what input makes one true or false, and what it takes to reach a piece of code."""
 
+from itertools import dropwhile, takewhile
+
 from tree_sitter import Node
 
 from py_reporter.advice.site import JUMPS, Site, bare, statements_after, statements_in
@@ -7,6 +9,8 @@ from py_reporter.source.syntax import parts
 
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "===": "!==", "!==": "==="}
 _DROPS_THE_VALUE = ("expression_statement", "sequence_expression")
+_AROUND_A_LITERAL = ("arguments", "member_expression", "call_expression")
+_STATES_WIDTH = 56
 
 
 def describe_state(site: Site, node: Node | None, truth: bool) -> str:
@@ -18,25 +22,53 @@ def describe_state(site: Site, node: Node | None, truth: bool) -> str:
     if node.type == "binary_expression" and operator in OPPOSITES:
         return f"{site.part('left', node)} {operator if truth else OPPOSITES[operator]} {site.part('right', node)}"
     if operator in ("&&", "||") and site.quote(node).endswith("…"):
-        return f"{'every' if (operator == '&&') == truth else 'any'} part of it {'true' if truth else 'false'}"
-    words = ("false", "true") if node.type in ("binary_expression", "call_expression") else ("falsy", "truthy")
+        how_many = "every" if (operator == "&&") == truth else "any"
+        return f"{how_many} part {_place_of(site, node)} {'true' if truth else 'false'}"
+    words = ("false", "true") if node.type == "binary_expression" else ("falsy", "truthy")
     return f"{site.quote(node)} {words[truth]}"
 
 
+def _place_of(site: Site, node: Node) -> str:
+    """Where some code is that is too long to quote, as seen from the mutant."""
+    if node == bare(site.node):
+        return "of it"
+    if node in _logical_holders(site) or not any(
+        each.start_byte <= node.start_byte < each.end_byte for each in _logical_holders(site)
+    ):
+        return "of the condition"
+    return "before it" if node.start_byte < site.node.start_byte else "after it"
+
+
+def _logical_holders(site: Site) -> list[Node]:
+    return list(takewhile(lambda holder: site.operator(holder) in ("&&", "||"), site.holders()))
+
+
 def other_operand_state(site: Site) -> str:
-    """What the other operand of && or || must be, for this one to decide."""
+    """What the other operands of && and || must be, for this one to decide."""
+    holders = _logical_holders(site)
+    outer = site.holders()[len(holders) :]
+    if holders and site.is_in("left", holders[-1]) and outer and all(each.type in _DROPS_THE_VALUE for each in outer):
+        holders.pop()  # As in `isBad && fail()`, where the right side is an action.
+    needs = [
+        (site.child("right" if site.is_in("left", each) else "left", each), site.operator(each) == "&&")
+        for each in holders
+    ]
+    states = " and ".join(describe_state(site, other, truth) for other, truth in needs)
+    if len(needs) > 1 and len(states) > _STATES_WIDTH:
+        truths = {"true" if truth else "false" for _, truth in needs}
+        states = f"the other parts {truths.pop() if len(truths) == 1 else 'leaving it to decide'}"
+    return f" with {states}" if states else ""
+
+
+def condition_around(site: Site) -> Node | None:
+    """The branch or loop whose condition the mutant is, or is one of the tests in."""
     holders = site.holders()
-    holder, outer = next(iter(holders), None), holders[1:]
-    operator = site.operator(holder) if holder and holder.type == "binary_expression" else ""
-    if holder is None or operator not in ("&&", "||"):
-        return ""
-    if site.is_in("left", holder) and outer and all(each.type in _DROPS_THE_VALUE for each in outer):
-        return ""  # As in `isBad && fail()`, where the right side is an action.
-    other = site.child("right" if site.is_in("left", holder) else "left", holder)
-    state = describe_state(site, other, operator == "&&").replace(
-        " of it ", " before it " if site.is_in("right", holder) else " after it "
-    )
-    return f" with {state}"
+    if site.node.type in ("string", "template_string", "regex", "true", "false"):
+        holders = list(
+            dropwhile(lambda each: each.type in _AROUND_A_LITERAL or site.operator(each) in OPPOSITES, holders)
+        )
+    owner = next((each for each in holders if site.operator(each) not in ("&&", "||", "!")), None)
+    return owner if owner and site.is_in("condition", owner) else None
 
 
 def input_that_reaches(site: Site) -> str | None:

@@ -12,17 +12,15 @@ from py_reporter.advice.conditions import (
     other_operand_state,
     tests_make_it,
 )
+from py_reporter.advice.destinations import destination, sorted_by
+from py_reporter.advice.effects import depending_on, doing, effect_of, new_value
 from py_reporter.advice.regex_hints import regex_hint
-from py_reporter.advice.site import Site, bare
-from py_reporter.advice.visibility import can_see, can_see_result, can_watch
+from py_reporter.advice.site import Site
+from py_reporter.advice.visibility import can_see
 from py_reporter.source.syntax import descendants, parts
 from py_reporter.system.text import one_line
 
 _LITERALS = ("number", "string", "null", "undefined", "unary_expression")
-_PASSING_ON = (
-    *("ternary_expression", "binary_expression", "array", "object", "template_substitution", "template_string"),
-    *("as_expression", "satisfies_expression"),
-)
 _METHOD_INPUTS = {
     "charAt": "give {0} several characters",
     "endsWith": "make {0} end with {1} but not start with it",
@@ -45,6 +43,20 @@ _METHOD_INPUTS = {
     "trimEnd": "pad {0} with spaces on both sides",
     "trimStart": "pad {0} with spaces on both sides",
 }
+# For a text that is given to a method, by the method and the text's place among its arguments.
+_SEARCH_INPUTS = {
+    ("endsWith", 0): "test {0} with and without {1} at its end",
+    ("includes", 0): "test {0} with and without {1} in it",
+    ("indexOf", 0): "test {0} with {1} past its start, and without",
+    ("join", 0): "give {0} two or more items",
+    ("lastIndexOf", 0): "test {0} with {1} inside it, and without",
+    ("replace", 0): "put {1} in {0}",
+    ("replace", 1): "put a match for {1} in {0}",
+    ("replaceAll", 0): "put {1} in {0}",
+    ("replaceAll", 1): "put a match for {1} in {0}",
+    ("split", 0): "put {1} between longer parts in {0}",
+    ("startsWith", 0): "test {0} with and without {1} at its start",
+}
 
 
 def _equality(site: Site) -> str | None:
@@ -63,7 +75,7 @@ def _equality(site: Site) -> str | None:
 
 def _case(site: Site, clause: Node, is_hit: bool) -> str | None:
     reach = f"hit case {site.part('value', clause)}" if site.child("value", clause) else "match no case"
-    effect = _effect(site, clause.children_by_field_name("body"))
+    effect = effect_of(site, clause.children_by_field_name("body"))
     return (effect or "assert what sets this case apart") if is_hit else _joined(reach, effect)
 
 
@@ -84,7 +96,7 @@ def _conditional(site: Site) -> str | None:
     if site.node.type in ("switch_case", "switch_default"):
         return _case(site, site.node, site.is_run)
     if site.node.type == "for_statement":
-        effect = _effect(site, site.node.children_by_field_name("body"))
+        effect = effect_of(site, site.node.children_by_field_name("body"))
         return effect if site.is_run else _joined("enter the loop", effect)
     if site.replacement not in ("true", "false") or site.node.type in ("true", "false"):
         return None
@@ -122,34 +134,29 @@ def _exact_value(site: Site, subject: str, operator: str) -> str | None:
     return None if operands is None else f"assert {subject}{f' with {operands}' if operands else ''}"
 
 
-def _depending_on(what: str) -> str:
-    """In place of something that a caller cannot see."""
-    return f"a result that depends on {what}"
-
-
 def _exact(site: Site) -> str:
-    name, is_visible = _destination(site)
-    return f"the exact {name}" if is_visible else _depending_on(name or site.quote(site.node))
+    name, is_visible = destination(site)
+    return f"the exact {name}" if is_visible else depending_on(name or site.quote(site.node))
 
 
-def _new_value(site: Site, target: Node | None) -> str:
-    name = site.quote(target)
-    return f"the new {name}" if target and can_see(site, target) else _depending_on(f"the new {name}")
+def _unsorted(site: Site) -> str | None:
+    items = sorted_by(site)
+    return _METHOD_INPUTS["sort"].format(items) if items else None
 
 
 def _arithmetic(site: Site) -> str | None:
-    return _exact_value(site, _exact(site), site.operator())
+    return _unsorted(site) or _exact_value(site, _exact(site), site.operator())
 
 
 def _assignment(site: Site) -> str | None:
-    return _exact_value(site, _new_value(site, site.child("left")), site.operator().removesuffix("="))
+    return _exact_value(site, new_value(site, site.child("left")), site.operator().removesuffix("="))
 
 
 def _update(site: Site) -> str | None:
     target, way = site.child("argument"), "up" if site.operator() == "++" else "down"
     if target and can_see(site, target):
         return f"assert that {site.quote(target)} goes {way}"
-    return f"assert {_depending_on(f'{site.quote(target)} going {way}')}"
+    return f"assert {depending_on(f'{site.quote(target)} going {way}')}"
 
 
 def _unary(site: Site) -> str | None:
@@ -161,39 +168,10 @@ def _unary(site: Site) -> str | None:
     return f"assert the sign with {site.quote(operand)} not 0"
 
 
-def _destination(site: Site) -> tuple[str, bool]:
-    """What a value becomes: the name that holds it, or the call that gets it. And whether a caller can see that."""
-    key = ""
-    for holder in site.holders():
-        if holder.type == "pair":
-            key = key or site.part("key", holder)
-        elif holder.type not in _PASSING_ON:
-            name, is_visible = _receiver(site, holder)
-            return key or name, is_visible
-        elif site.is_in("condition", holder):
-            break
-    return key, False
-
-
-def _receiver(site: Site, holder: Node) -> tuple[str, bool]:
-    if holder.type in ("variable_declarator", "assignment_expression") or holder.type.endswith("field_definition"):
-        target = site.child("name", holder) or site.child("left", holder) or site.child("property", holder)
-        return site.quote(target), target is not None and can_see(site, target)
-    call = holder.parent if holder.type == "arguments" else None
-    if callee := call and (site.child("function", call) or site.child("constructor", call)):
-        name = site.quote(callee)
-        if name.endswith("Error"):
-            return f"{name} message", True
-        return (f"{name}() argument", True) if can_watch(site, callee) else ("", False)
-    if holder.type in ("return_statement", "arrow_function") and can_see_result(site):
-        return "result", True
-    return "", False
-
-
 def _value(site: Site, claim: str) -> str:
     """For a literal: the branch that uses it, and what to assert of it."""
-    name, is_visible = _destination(site)
-    assertion = f"{name} {claim}" if is_visible else _depending_on(name or f"this {site.quote(site.node)}")
+    name, is_visible = destination(site)
+    assertion = f"{name} {claim}" if is_visible else depending_on(name or f"this {site.quote(site.node)}")
     return _joined(input_that_reaches(site), f"assert {assertion}") or ""
 
 
@@ -208,6 +186,13 @@ def _compared_with(site: Site) -> str | None:
     return None
 
 
+def _given_to_a_search(site: Site) -> str | None:
+    call = site.node.parent.parent if site.node.parent and site.node.parent.type == "arguments" else None
+    callee, arguments = call and site.child("function", call), parts(site.node.parent) if site.node.parent else []
+    wanted = callee and _SEARCH_INPUTS.get((site.part("property", callee), arguments.index(site.node)))
+    return wanted.format(site.part("object", callee), site.quote(arguments[0])) if wanted else None
+
+
 def _boolean(site: Site) -> str | None:
     if site.node.type == "unary_expression":
         return f"assert the outcome with {site.part('argument')} truthy, and falsy"
@@ -217,7 +202,7 @@ def _boolean(site: Site) -> str | None:
 def _string(site: Site) -> str | None:
     pieces = [site.syntax.source(each) for each in site.node.named_children if each.type == "string_fragment"]
     longest = one_line(max(pieces, key=len, default=""), 24)
-    if compared := _compared_with(site):
+    if compared := _compared_with(site) or _given_to_a_search(site):
         return compared
     if site.node.end_byte - site.node.start_byte == 2:
         return _value(site, "is empty")
@@ -228,6 +213,8 @@ def _array(site: Site) -> str | None:
     items = parts(site.child("arguments") or site.node)
     if site.child("arguments") and len(items) == 1:
         return _value(site, f"has the length {site.quote(items[0])}")
+    if items and items[0].type == "spread_element":
+        return f"put an item in {site.quote(parts(items[0])[0])}; {_value(site, 'holds it')}"
     return _value(site, f"holds {site.quote(items[0])}" if items else "starts empty")
 
 
@@ -238,55 +225,15 @@ def _object(site: Site) -> str | None:
 
 def _arrow(site: Site) -> str | None:
     body = site.child("body")
-    return f"assert something that needs {site.quote(body)}" if body else None
-
-
-def _effect(site: Site, statements: list[Node]) -> str | None:
-    """What a test can see of some statements: how they end, or else the first thing that they do."""
-    found = []
-    stack = list(reversed(statements))
-    while stack:
-        node = stack.pop()
-        if node.type in (
-            "return_statement",
-            "throw_statement",
-            "expression_statement",
-            "break_statement",
-            "continue_statement",
-        ):
-            found.append(node)
-        elif node.type.endswith(("_statement", "_block", "_clause", "_body", "_case", "_default")):
-            stack += reversed(parts(node))
-    ends = [node for node in found if node.type in ("return_statement", "throw_statement") and parts(node)]
-    if not found:
-        return None
-    deeds = [node for node in found if node.type == "expression_statement"]
-    node = ends[-1] if ends else (deeds or found)[0]
-    if not parts(node) or node.type in ("break_statement", "continue_statement"):
-        return f"assert that it skips the rest ({node.type.partition('_')[0]})"
-    value = bare(parts(node)[0])
-    if node.type == "throw_statement":
-        return f"assert that it throws {site.part('constructor', value) or site.quote(value)}"
-    if node.type == "return_statement":
-        if not can_see_result(site):
-            return f"assert {_depending_on(f'its returning {site.quote(value)}')}"
-        return f"assert that it returns {site.quote(value)}"
-    return _doing(site, parts(value)[0] if value.type in ("await_expression", "unary_expression") else value)
-
-
-def _doing(site: Site, expression: Node) -> str:
-    if changed := site.child("left" if "assignment" in expression.type else "argument", expression):
-        return f"assert {_new_value(site, changed)}"
-    callee = site.part("function", expression)
-    return f"assert the effect of {f'{callee}()' if callee else site.quote(expression)}"
+    return _unsorted(site) or (f"assert something that needs {site.quote(body)}" if body else None)
 
 
 def _block(site: Site) -> str | None:
-    return _joined(input_that_reaches(site), _effect(site, parts(site.node)))
+    return _joined(input_that_reaches(site), effect_of(site, parts(site.node)))
 
 
 def _call(site: Site) -> str | None:
-    return _effect(site, [site.node]) if site.node.type.endswith("_statement") else _doing(site, site.node)
+    return effect_of(site, [site.node]) if site.node.type.endswith("_statement") else f"assert {doing(site, site.node)}"
 
 
 def _method(site: Site) -> str | None:

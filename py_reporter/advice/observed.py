@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from py_reporter.advice.conditions import OPPOSITES, other_operand_state
+from py_reporter.advice.destinations import call_that_gets_it
 from py_reporter.advice.site import Site, bare
+from py_reporter.advice.visibility import can_call, can_watch
+from py_reporter.advice.ways_out import choice_between_operands, way_out
 from py_reporter.report.observations import Difference, Effect, Observation
 from py_reporter.source.syntax import descendants
 from py_reporter.system.text import one_line
@@ -15,7 +18,6 @@ _PATH_WIDTH = 24
 _TEST_WIDTH = 24
 _EXAMPLES = 3
 _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
-_AROUND_AN_ARGUMENT = ("pair", "object", "array", "template_substitution", "template_string", "ternary_expression")
 _LOGGERS = re.compile(r"(?:console|(?:this\.)?_?log(?:ger)?)\.\w+")
 
 
@@ -31,18 +33,26 @@ def advice_from(observations: Sequence[Observation], site: Site, from_syntax: st
     """None where nothing certain was seen."""
     by_effect = {effect: [each for each in observations if each.effect is effect] for effect in Effect}
     for seen in by_effect[Effect.VISIBLE]:
-        if public := [each for each in seen.outcomes if not _is_private(each.path, site)]:
+        if public := _public_outcomes(seen, site):
             return Advice(f"{_change(_most_telling(public))}{_in_test(seen)}; assert it", seen, is_assertion=True)
     differing = [*by_effect[Effect.VISIBLE], *by_effect[Effect.UNSEEN], *by_effect[Effect.HIDDEN]]
     differing += [seen for seen in by_effect[Effect.UNKNOWN] if seen.value]  # The two runs then went different ways.
     for seen in differing:
         if callee := _mock_that_gets_it(site, seen):
             return Advice(f"mock {callee} gets it unchecked{_in_test(seen)}", seen, is_assertion=True)
+    for inner in (seen.inner for seen in differing if seen.inner and can_call(site)):
+        if public := _public_outcomes(inner, site):
+            call = f"{inner.function}({one_line(', '.join(inner.arguments.values()), _PATH_WIDTH)})"
+            return Advice(f"call {call} itself: {_change(_most_telling(public))}", inner, is_assertion=True)
     if differing:
-        return Advice(_without_visible_effect(differing[0], site), differing[0])
+        return Advice(_without_visible_effect(differing[0], observations, site), differing[0])
     if observations and len(by_effect[Effect.SAME]) == len(observations):
         return Advice(_for_new_input(observations, site, from_syntax), observations[0])
     return None
+
+
+def _public_outcomes(seen: Observation, site: Site) -> list[Difference]:
+    return [each for each in seen.outcomes if not _is_private(each.path, site)]
 
 
 def _is_private(path: str, site: Site) -> bool:
@@ -95,37 +105,24 @@ def _mock_that_gets_it(site: Site, seen: Observation) -> str | None:
     if site.node.type.endswith(("_statement", "_block")) or site.replacement.strip() in ("", ";"):
         calls = [node for node in descendants(site.node) if node.type == "call_expression"]
     else:
-        holder = next((each for each in site.holders() if each.type not in _AROUND_AN_ARGUMENT), None)
-        calls = [holder.parent] if holder and holder.type == "arguments" and holder.parent else []
+        calls = list(filter(None, [call_that_gets_it(site)]))
     callees = (re.sub(r"[\s?!]", "", site.syntax.field(call, "function")) for call in calls)
     return next((callee.removeprefix("this.") for callee in callees if callee in seen.mocks), None)
 
 
-def _without_visible_effect(seen: Observation, site: Site) -> str:
+def _without_visible_effect(seen: Observation, observations: Sequence[Observation], site: Site) -> str:
     if seen.effect is Effect.VISIBLE:
         return f"only private {_change(seen.outcomes[0])}{_in_test(seen)}; assert what it controls"
-    holder = next((each for each in site.holders() if each.type not in _AROUND_AN_ARGUMENT), None)
-    callee = site.part("function", holder.parent) if holder and holder.type == "arguments" else ""
-    if seen.effect is not Effect.HIDDEN or _LOGGERS.fullmatch(callee):
-        # Nothing shows that an assertion on this input would do, so none is asked for.
-        reason = f"it goes to {callee}()" if callee else "no result to compare"
-        return f"{'differed' if seen.value else 'ran'}{_in_test(seen)}; {reason}"
+    what, call = "differed" if seen.value else "ran", call_that_gets_it(site)
+    callee = call and site.child("function", call)
+    name = site.quote(callee)
+    if callee and (_LOGGERS.fullmatch(name) or (seen.effect is not Effect.HIDDEN and can_watch(site, callee))):
+        return f"{what}{_in_test(seen)}; watch what {name}() gets"
+    way = way_out(site, seen, observations)
+    if seen.effect is not Effect.HIDDEN:
+        return f"{what}{_in_test(seen)}, effect unseen{f'; {way}' if way else ''}"
     where = f" at {text}" if (text := _operands_text(site, seen.operands) or _arguments_text(seen)) else ""
-    return f"{'differed' if seen.value else 'ran'}{where}, same result{_way_out(site)}"
-
-
-def _way_out(site: Site) -> str:
-    """What an input would have to do for the mutant to show. If none can, it is equivalent."""
-    branch = site.node if site.node.type == "statement_block" else None
-    holder = next((each for each in site.holders() if each.type == "if_statement"), None)
-    if holder and site.is_in("condition", holder):
-        if site.replacement == "true":
-            return "; find input that the branch would spoil"
-        branch = site.child("consequence", holder)
-    leaves = branch and re.match(r"\{?\s*(?:return|continue|break|throw)\b", site.syntax.source(branch))
-    if leaves and branch and branch.parent and branch.parent.type == "if_statement":
-        return "; find input that the code below would spoil"
-    return ""
+    return f"{what}{where}, same result{f'; {way}' if way else ''}"
 
 
 def _arguments_text(seen: Observation) -> str:
@@ -157,6 +154,8 @@ def _for_new_input(observations: Sequence[Observation], site: Site, from_syntax:
     sides = _varying_sides(site) if operands else []
     operator = site.operator()
     if sides and _BOUNDARIES.get(operator) == site.new_operator:
+        if any(seen.compares_objects for seen in observations) and (choice := choice_between_operands(site)):
+            return f"never differed; {choice}"
         constant = [
             at for at in (1, 0) if len({pair[at] for pair in operands}) == 1 and (len(sides) > 1 or at != sides[0][0])
         ]

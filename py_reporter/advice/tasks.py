@@ -73,15 +73,18 @@ class Describer:
         """Asked of every open mutant, so it reads no source. Once its entry is made, the rank may be lower."""
         if mutant.id in self._observed_ranks:
             return self._observed_ranks[mutant.id]
-        may_lack_assertion = any(seen.outcomes or seen.mocks for seen in self._evidences.observations(mutant))
+        may_lack_assertion = any(
+            seen.outcomes or seen.mocks or seen.inner for seen in self._evidences.observations(mutant)
+        )
         return ASSERTION if may_lack_assertion else rank_of(mutant)
 
     def entry(self, mutant: MutantLine) -> Entry:
         line = self.places.of(mutant).mutant.git_lines.first
         entry = Entry(str(mutant.id), line, mutant.kind, mutant.change_within(_CHANGE_WIDTH))
-        if site := Site.of(mutant, self.placed(mutant)):
-            entry.hint, entry.likely = self._advice(mutant, site)
         observations = self._evidences.observations(mutant)
+        if site := Site.of(mutant, self.placed(mutant)):
+            may_be_equivalent = not any(seen.outcomes or seen.compares_objects for seen in observations)
+            entry.hint, entry.likely = self._advice(mutant, site, may_be_equivalent)
         advice = advice_from(observations, site, entry.hint) if site and site.in_file and not entry.likely else None
         if advice:
             entry.hint, entry.observed = advice.hint, self._evidences.of(advice.observation)
@@ -91,14 +94,14 @@ class Describer:
             self._observed_ranks[mutant.id] = ASSERTION if advice and advice.is_assertion else usual
         return entry
 
-    def _advice(self, mutant: MutantLine, site: Site) -> tuple[str | None, str | None]:
+    def _advice(self, mutant: MutantLine, site: Site, may_be_equivalent: bool) -> tuple[str | None, str | None]:
         file, uncovered = self.places.of(mutant).file, isinstance(mutant, NoCoverage)
         site.is_run = is_run(mutant)
         if file and site.in_file:
             site.runs = file.reach.runs if file.reach else site.runs
             if not site.is_run and file.unreachable and (why := file.unreachable.why(site.node)):
                 return f"dead code, as {why}; delete it", "unreachable"
-            if not uncovered and (why := why_equivalent(site)):
+            if may_be_equivalent and not uncovered and (why := why_equivalent(site)):
                 return f"likely equivalent: {why}", "equivalent"
         return hint_for(site, mutant.mutator_name, uncovered), None
 
@@ -115,7 +118,6 @@ class TaskList:
         self._by_file: dict[str, list[MutantLine]] = defaultdict(list)
         for mutant in mutants:
             self._by_file[mutant.file].append(mutant)
-        self._tasks: dict[str, list[tuple[int, Task]]] = {}
 
     def __iter__(self) -> Iterator[Task]:
         return (task for _, task in self.ranked())
@@ -123,13 +125,15 @@ class TaskList:
     def ranked(self) -> Iterator[tuple[int, Task]]:
         """Sources are read only as far as the caller goes, which a token budget keeps short."""
         counts = {file: Counter(map(self.describer.rank, mutants)) for file, mutants in self._by_file.items()}
+        unlisted: dict[str, list[tuple[int, Task]]] = {}  # Of the files that have been read.
         for rank in RANKS:
             # By the last ranks, which only a source shows, every file has been read.
-            files = [file for file in counts if counts[file][rank] or file in self._tasks]
+            files = [file for file in counts if counts[file][rank] or file in unlisted]
             for file in sorted(files, key=lambda file: (-counts[file][rank], file)):
-                if file not in self._tasks:
-                    self._tasks[file] = self.tasks_of(file)
-                yield from ((best, task) for best, task in self._tasks[file] if best == rank)
+                if file not in unlisted:
+                    unlisted[file] = self.tasks_of(file)
+                while unlisted[file] and unlisted[file][0][0] >= rank:
+                    yield unlisted[file].pop(0)
 
     def is_stale(self, mutant: MutantLine) -> bool:
         """Whether its file was edited or renamed after the run."""

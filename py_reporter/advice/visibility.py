@@ -6,6 +6,7 @@ from functools import lru_cache
 from tree_sitter import Node
 
 from py_reporter.advice.site import Site, bare
+from py_reporter.source.symbols import enclosing_symbols
 from py_reporter.source.syntax import FUNCTIONS, with_ancestors
 
 # No test can watch what these are given.
@@ -77,3 +78,14 @@ def can_see_result(site: Site) -> bool:
     named = function.parent if function.parent.type == "variable_declarator" else function
     name = site.syntax.field(named, "name")
     return not name or "export" not in site.syntax.text or _is_exported(site, name)
+
+
+def can_call(site: Site) -> bool:
+    """Whether a test can call the function right around the mutant, without going through another."""
+    function = next((node for node in with_ancestors(site.node.parent) if node.type in FUNCTIONS), None)
+    symbol = function and next(enclosing_symbols(site.syntax, function.start_byte, function.end_byte), None)
+    if not (function and symbol and symbol.node == function):
+        return False
+    holder, *members = symbol.name.split(".")
+    is_nested = any(node.type in FUNCTIONS for node in with_ancestors(function.parent))
+    return not is_nested and _is_exported(site, holder) and not any(_is_private(site, each) for each in members)

@@ -42,15 +42,20 @@ class Observation(Record, kw_only=True):
     test_file: str
     test: str = ""  # The one in which the difference came, or else the first to reach the mutant.
     hits: int = 0
-    operands: list[tuple[str, str]] = field(
-        default_factory=list
-    )  # Where the value differed, or else some of those that it had.
+    # Where the value differed, or else some of those that it had.
+    operands: list[tuple[str, str]] = field(default_factory=list)
     values: list[str] = field(default_factory=list)  # Some of those that it had without the mutant.
     value: Difference | None = None
     function: str = ""
     arguments: dict[str, str] = field(default_factory=dict)
     outcomes: list[Difference] = field(default_factory=list)  # In the result, the error, the arguments or `this`.
     mocks: list[str] = field(default_factory=list)  # The paths at which the function's arguments and `this` hold one.
+    inner: "Observation | None" = None  # The function right around the mutant, if only its result differed.
+
+    @property
+    def compares_objects(self) -> bool:
+        """Two of these can be equal in order, and differ all the same."""
+        return any(left.startswith(("{", "Date(")) for left, _ in self.operands)
 
 
 class _Entry(Record):

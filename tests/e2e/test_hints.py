@@ -44,6 +44,13 @@ HINTS = [
     ("return name.trim();", "name", "pad name with spaces"),
     ("return /^ab/;", "/ab/", "pass text before an otherwise valid match"),
     ("return /a\\d+/;", "/a\\d/", "match several of \\d"),
+    ("return /a{1,2}/;", "/a/", "match 2 of a"),
+    ("return /[\\s,]/;", "/[\\S,]/", "match a \\s character with [\\s,]"),
+    ("return a && b > 1 && c;", "b >= 1", "test b at exactly 1 with a truthy and c truthy"),
+    ("return ip.replace('::', x);", '""', "put '::' in ip"),
+    ("return words.join('-');", '""', "give words two or more items"),
+    ("return [...xs];", "[]", "put an item in xs; assert result holds it"),
+    ("return xs.map(f).sort((a, b) => a - b);", "a + b", "pass xs unsorted; assert the order"),
     ("save(user);", ";", "assert the effect of save()"),
     ("switch (k) { case 1: return x; }", "case 1:", "assert that it returns x"),
 ]

@@ -62,7 +62,7 @@ def test_each_survivor_gets_the_hint_for_its_case(workspace, runner):
         "'!' → \"\"": 'result.token "***!"→"***" in "sends"; assert it',
         "cents >= 5000 → cents > 5000": "cents was 1234, 9876; try 5000",
         "i * 1 → i / 1": "never differed: i was 3; try another",
-        "-i → +i": "differed at i=3, same result",
+        "-i → +i": "differed at i=3, same result; find input where Math.abs() needs it",
     }
     assert {change: found[change]["hint"] for change in expected} == expected
     assert next(iter(found.values()))["observed"]["effect"] == "unasserted"
@@ -114,8 +114,54 @@ test('invalid', () => expect(starts({ valid: false })).toBe(false));
     project = small(workspace).write({FILE: source, TEST_FILE: tests})
     project.cli("run").expect(1)
     found = entries(project)
-    assert found["a > b → true"]["hint"] == "differed at a=1, same result"
-    assert found["!span.valid → false"]["hint"] == 'differed in "invalid"; no result to compare'
+    assert found["a > b → true"]["hint"] == "differed at a=1, same result; find such input where locale is wrong"
+    assert (
+        found["!span.valid → false"]["hint"]
+        == 'differed in "invalid", effect unseen; find input that the code below would spoil'
+    )
+
+
+def test_a_difference_that_is_lost_comes_with_a_way_to_show_it(workspace):
+    source = """\
+export const isBlank = (text) => text === '';
+export function shout(text) {
+  if (isBlank(text)) return text;
+  return text.toUpperCase();
+}
+export const fits = (box) => box.width < 10 && box.isOpen;
+export const earlier = (a, b) => (a < b ? a : b);
+export const isBig = (n) => n + 1 > 100;
+export const sorted = (list) => list.sort((a, b) => a - b);
+export function save(options, size) {
+  if (size !== undefined) options.size = size;
+  return 'saved';
+}
+"""
+    tests = """\
+import { earlier, fits, isBig, save, shout, sorted } from '../src/total.js';
+test('shouts', () => expect([shout(''), shout('a')]).toEqual(['', 'A']));
+test('fits', () => expect(fits({ width: 1, isOpen: true })).toBe(true));
+test('is shut', () => expect(fits({ width: 20, isOpen: false })).toBe(false));
+test('picks', () => expect(+earlier(new Date(1), new Date(2))).toBe(1));
+test('is small', () => expect(isBig(5)).toBe(false));
+test('sorts', () => expect(sorted([1, 2])).toEqual([1, 2]));
+test('saves', () => expect(save({ size: undefined })).toBe('saved'));
+"""
+    project = small(workspace).write({FILE: source, TEST_FILE: tests})
+    project.cli("run").expect(1)
+    found = entries(project)
+    expected = {
+        "text === '' → false": 'call isBlank("") itself: result true→false',
+        "isBlank(text) → false": 'differed at text="", same result; find input that the code below would spoil',
+        "box.width < 10 → true": "never differed; make box.width >= 10 with box.isOpen truthy",
+        "a < b → a <= b": "never differed; give a and b the same value as two objects; assert which is kept",
+        "n + 1 → n - 1": "differed at n=5, same result; find input where it flips n + 1 > 100",
+        "a - b → a + b": "differed at a=2, same result; find input where list must be reordered",
+        "size !== undefined → size === undefined": "differed at size=undefined, same result; make size !== undefined",
+    }
+    assert {change: found[change]["hint"] for change in expected} == expected
+    listed = project.cli("survivors", "--max-tokens", "0").out
+    assert [line["key"] for line in project.lines("survivor") if line["key"] not in listed] == []
 
 
 def test_what_is_noted_of_a_statement_in_a_long_loop_is_bounded(workspace):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from py_reporter.engine.direct.dry_run import Suite
 from py_reporter.engine.direct.messages import NotedCall, Watched
 from py_reporter.report.observations import Difference, Effect, Observation
@@ -71,20 +73,34 @@ def observed(suite: Suite, plain: Watched, again: Watched, mutated: Watched) -> 
         values = (brief(each.values[first].value, "") for each in (plain, mutated))
         found.value = Difference("", *values)
         found.operands = _operands(plain.values[first].operands)
+        found.values = [] if plain.are_values_cut else _some(_shown(each.value[""]) for each in plain.values)
         _name_test(found, suite, plain.values[first].test)
     calls = [three for three in zip(plain.calls, again.calls, mutated.calls, strict=False) if three[0].hits > first]
     is_alike = plain.are_calls_cut or mutated.are_calls_cut or len(plain.calls) == len(mutated.calls)
     found = _with_calls(found, suite, calls, is_alike)
+    if found.effect in (Effect.HIDDEN, Effect.UNSEEN):
+        found.inner = _inner_difference(found, suite, zip(plain.nearest, again.nearest, mutated.nearest, strict=False))
     # A predicate that answers as before lets nothing through, though the call around it returns nothing.
-    answers_alike = calls and plain.nearest and plain.nearest == mutated.nearest
-    if found.effect is Effect.UNSEEN and answers_alike and set(plain.nearest) <= {"true", "false"}:
+    answers = [[call.outcome.get("result") for call in run.nearest] for run in (plain, mutated)]
+    answers_alike = calls and answers[0] and answers[0] == answers[1]
+    if found.effect is Effect.UNSEEN and answers_alike and set(answers[0]) <= {"true", "false"}:
         found.effect = Effect.HIDDEN
     return found
 
 
+def _inner_difference(outer: Observation, suite: Suite, calls: Iterable[Sequence[NotedCall]]) -> Observation | None:
+    inner = _with_calls(replace(outer), suite, list(calls), is_alike=True)
+    # If its arguments differed as well, the result says nothing about the mutant.
+    is_in_result = all(re.match(r"(?:result|error)\b", each.path) for each in inner.outcomes)
+    return inner if inner.effect is Effect.VISIBLE and inner.function and is_in_result else None
+
+
 def without_noise(mutated: Watched, again: Watched) -> Watched:
     """Runs without the mutant lie between these two, so a part that tells the time differs here too."""
-    for one, other in zip(mutated.calls, again.calls, strict=False):
+    for one, other in (
+        *zip(mutated.calls, again.calls, strict=False),
+        *zip(mutated.nearest, again.nearest, strict=False),
+    ):
         one.outcome = {path: text if other.outcome.get(path) == text else _NOISE for path, text in one.outcome.items()}
     return mutated
 

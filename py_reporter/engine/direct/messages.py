@@ -88,7 +88,7 @@ class NotedValue(Message):
 
 
 class NotedCall(Message):
-    """The end of the outermost call, in its file, during which a watched expression ran."""
+    """The end of a call during which a watched expression ran."""
 
     test: int
     function: str
@@ -100,8 +100,8 @@ class Watched(Message):
     """All that one run noted of one watched expression or statement."""
 
     values: list[NotedValue]
-    calls: list[NotedCall]
-    nearest: list[str]  # What the function right around it gave back each time, without its parts.
+    calls: list[NotedCall]  # The outermost ones in its file.
+    nearest: list[NotedCall]  # Those of the function right around it.
     are_values_cut: bool
     are_calls_cut: bool
 

@@ -77,7 +77,8 @@ def _observe(
     for case in cases:
         mutated = _decoded(case.noted[suite])
         seen = observed(suite, plain[case.watch], again[case.watch], mutated)
-        if any(_MAY_BE_A_TIME.search(each.original) and _MAY_BE_A_TIME.search(each.mutated) for each in seen.outcomes):
+        outcomes = (seen.inner or seen).outcomes
+        if any(_MAY_BE_A_TIME.search(each.original) and _MAY_BE_A_TIME.search(each.mutated) for each in outcomes):
             once_more = replace(request, mutant=case.site, watch=[case.watch], limits=suite.limits(config))
             run = worker.run(suite.test_file, once_more, suite.isolation, time_limit(config, suite.seconds))
             if not run.passed:

@@ -19,7 +19,9 @@ LOCAL_FUNCTIONS = "".join(
 _LOGICAL = ("&&", "||")
 _WITHOUT_PLAIN_OPERANDS = (*_LOGICAL, "??", "in", "instanceof")
 _COMPARISONS = ("==", "===", "!=", "!==")
-_SEARCHES = re.compile(r"test|exec|match|matchAll|search|replace|replaceAll|split|(?:starts|ends)With|includes|indexOf")
+_SEARCHES = re.compile(
+    r"test|exec|match|matchAll|search|replace|replaceAll|split|(?:starts|ends)With|includes|indexOf|join"
+)
 _PARAMETERS_SHOWN = 6
 
 
@@ -35,14 +37,14 @@ class Watches:
     def of_expression(self, site: int, code: Node) -> int:
         """The number of the watch. It is negative, since a statement is watched by its site."""
         inner = self._where_it_acts(code)
-        whole = self._whole_condition(inner)
-        if (inner, whole or inner) not in self._numbers:
-            number = self._numbers[inner, whole or inner] = -1 - site
-            self._wrap(whole or inner, f"__value({number},(", "),1)" if whole else "))", Layer.VALUE)
+        whole, is_condition = self._whole_test(inner)
+        if (inner, whole) not in self._numbers:
+            number = self._numbers[inner, whole] = -1 - site
+            self._wrap(whole, f"__value({number},(", "),1)" if is_condition else "))", Layer.VALUE)
             if self._has_plain_operands(inner):
                 for side, operand in enumerate(parts(inner)):
                     self._wrap(operand, f"__operand({number},{side},(", "))", Layer.OPERAND)
-        return self._numbers[inner, whole or inner]
+        return self._numbers[inner, whole]
 
     def _has_plain_operands(self, code: Node) -> bool:
         operator = self._operator(code)
@@ -68,18 +70,20 @@ class Watches:
         is_search = callee is not None and bool(_SEARCHES.fullmatch(self._syntax.field(callee, "property")))
         return call if call and is_search and "?." not in self._syntax.source(call) else code
 
-    def _whole_condition(self, code: Node) -> Node | None:
-        """Of a condition only the truth counts, and only that of all of it."""
-        whole = code
+    def _whole_test(self, code: Node) -> tuple[Node, bool]:
+        """All of the && or || that some code is part of, and whether that is a condition, where only truth counts."""
+        whole = logical = code
         for outer in with_ancestors(code.parent):
-            condition = outer.child_by_field_name("condition")
-            if condition == whole:
+            if outer.child_by_field_name("condition") == whole:
                 is_bracketed = whole.type == "parenthesized_expression" and outer.type != "ternary_expression"
-                return parts(whole)[0] if is_bracketed else whole
+                return parts(whole)[0] if is_bracketed else whole, True
+            if outer.type == "expression_statement":  # As in `isBad && fail()`, whose value nothing uses.
+                return code, False
             if outer.type != "parenthesized_expression" and self._operator(outer) not in (*_LOGICAL, "!"):
                 break
             whole = outer
-        return None
+            logical = outer if self._operator(outer) in _LOGICAL else logical
+        return logical, False
 
     def around_calls(self) -> Iterator[Wrap]:
         for node in descendants(self._syntax.root):

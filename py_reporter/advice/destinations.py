@@ -1,0 +1,60 @@
+"""Where the value of a mutated expression goes."""
+
+from tree_sitter import Node
+
+from py_reporter.advice.site import Site
+from py_reporter.advice.visibility import can_see, can_see_result, can_watch
+from py_reporter.source.syntax import FUNCTIONS, with_ancestors
+
+_PASSING_ON = (
+    *("ternary_expression", "binary_expression", "array", "object", "template_substitution", "template_string"),
+    *("as_expression", "satisfies_expression"),
+)
+_AROUND_AN_ARGUMENT = ("pair", "object", "array", "template_substitution", "template_string", "ternary_expression")
+
+
+def sorted_by(site: Site) -> str | None:
+    """What is sorted, if the mutant is the comparison that a sort is given, or is in it."""
+    function = next((node for node in with_ancestors(site.node) if node.type in FUNCTIONS), None)
+    call = function.parent.parent if function and function.parent and function.parent.type == "arguments" else None
+    callee = call and site.child("function", call)
+    if callee is None or site.part("property", callee) not in ("sort", "toSorted"):
+        return None
+    items = site.child("object", callee)
+    while items and (earlier := site.child("function", items)) and (source := site.child("object", earlier)):
+        items = source  # The start of a chain of calls is what a test gives.
+    return site.quote(items)
+
+
+def destination(site: Site) -> tuple[str, bool]:
+    """What a value becomes: the name that holds it, or the call that gets it. And whether a caller can see that."""
+    key = ""
+    for holder in site.holders():
+        if holder.type == "pair":
+            key = key or site.part("key", holder)
+        elif holder.type not in _PASSING_ON:
+            name, is_visible = _receiver(site, holder)
+            return key or name, is_visible
+        elif site.is_in("condition", holder):
+            break
+    return key, False
+
+
+def call_that_gets_it(site: Site) -> Node | None:
+    holder = next((each for each in site.holders() if each.type not in _AROUND_AN_ARGUMENT), None)
+    return holder.parent if holder and holder.type == "arguments" else None
+
+
+def _receiver(site: Site, holder: Node) -> tuple[str, bool]:
+    if holder.type in ("variable_declarator", "assignment_expression") or holder.type.endswith("field_definition"):
+        target = site.child("name", holder) or site.child("left", holder) or site.child("property", holder)
+        return site.quote(target), target is not None and can_see(site, target)
+    call = holder.parent if holder.type == "arguments" else None
+    if callee := call and (site.child("function", call) or site.child("constructor", call)):
+        name = site.quote(callee)
+        if name.endswith("Error"):
+            return f"{name} message", True
+        return (f"{name}() argument", True) if can_watch(site, callee) else ("", False)
+    if holder.type in ("return_statement", "arrow_function") and can_see_result(site):
+        return "result", True
+    return "", False

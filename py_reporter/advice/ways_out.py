@@ -1,0 +1,106 @@
+"""For a survivor whose difference is lost on the way to the result: what an input has to do for it to show.
+
+No input may be able to, and then the mutant is equivalent. So these ask to find one, and never claim that there is one.
+"""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from py_reporter.advice.conditions import OPPOSITES, condition_around, describe_state, other_operand_state
+from py_reporter.advice.destinations import call_that_gets_it, destination, sorted_by
+from py_reporter.advice.effects import first_effect
+from py_reporter.advice.site import JUMPS, Site, statements_in
+from py_reporter.report.observations import Effect, Observation
+
+_BRANCHINGS = ("if_statement", "ternary_expression")
+
+
+def way_out(site: Site, seen: Observation, observations: Sequence[Observation]) -> str | None:
+    """`seen` is the one of the observations in which the mutant ran or differed."""
+    if items := sorted_by(site):
+        return f"find input where {items} must be reordered"
+    if seen.value is None:
+        return _for_statements(site, seen)
+    if owner := condition_around(site):
+        return _untried_way(site, owner, observations) or _for_condition(site, owner, seen)
+    comparison = next((each for each in site.holders() if site.operator(each) in OPPOSITES), None)
+    if comparison and not _is_compared_literal(site, comparison):
+        return f"find input where it flips {site.quote(comparison)}"
+    return _as_an_operand(site) or _where_it_goes(site, seen)
+
+
+def _as_an_operand(site: Site) -> str | None:
+    """For a part of a test whose answer the other operands of && or || have overruled."""
+    states = (
+        other_operand_state(replace(site, node=each)) for each in site.holders() if each.type == "binary_expression"
+    )
+    return next((f"find input{state}" for state in states if state), None)
+
+
+def _where_it_goes(site: Site, seen: Observation) -> str | None:
+    name, _ = destination(site)
+    if name and name != "result" and not name.endswith("() argument"):
+        return f"find input whose result depends on {name}"
+    if call := call_that_gets_it(site):
+        callee = site.part("function", call) or site.part("constructor", call)
+        return (
+            f"find input where {callee}() needs it"
+            if seen.effect is Effect.HIDDEN
+            else f"see what {callee}() does with it"
+        )
+    if seen.inner:
+        return f"find input where {seen.function or 'the caller'} relies on {seen.inner.function}()"
+    return None
+
+
+def choice_between_operands(site: Site) -> str | None:
+    """For `a < b ? a : b` on objects, where only what else they hold tells which one was chosen."""
+    owner = condition_around(site)
+    sides = {site.part("left"), site.part("right")}
+    if not owner or {site.part("consequence", owner), site.part("alternative", owner)} != sides:
+        return None
+    return f"give {site.part('left')} and {site.part('right')} the same value as two objects; assert which is kept"
+
+
+def _is_compared_literal(site: Site, comparison: Node) -> bool:
+    return site.node.parent == comparison and site.node.type in ("string", "template_string", "true", "false")
+
+
+def _leaves(branch: Node | None) -> bool:
+    return branch is not None and any(each.type in JUMPS for each in statements_in(branch))
+
+
+def _for_statements(site: Site, seen: Observation) -> str | None:
+    if site.node.parent and site.node.parent.type == "if_statement" and _leaves(site.node):
+        return "find input that the code below would spoil"
+    effect = first_effect(site, site.node)
+    return f"look for {effect}" if effect else _where_it_goes(site, seen)
+
+
+def _untried_way(site: Site, owner: Node, observations: Sequence[Observation]) -> str | None:
+    """A mutant that turns a condition round differs both ways, and the tests may have gone only one."""
+    condition = site.child("condition", owner)
+    is_negation = site.new_operator == OPPOSITES.get(site.operator()) or site.operator() == "!"
+    truths = {value for seen in observations for value in seen.values}
+    if site.replacement in ("true", "false") or not is_negation or not all(seen.values for seen in observations):
+        return None
+    return f"make {describe_state(site, condition, truths == {'false'})}" if len(truths) == 1 else None
+
+
+def _for_condition(site: Site, owner: Node, seen: Observation) -> str:
+    if owner.type not in _BRANCHINGS:
+        return "find input where the number of turns matters"
+    then, otherwise = site.child("consequence", owner), site.child("alternative", owner)
+    is_entered = seen.value is not None and seen.value.mutated == "true"
+    if owner.type == "ternary_expression" and then and otherwise:
+        if seen.compares_objects and (choice := choice_between_operands(site)):
+            return choice
+        return f"find such input where {site.quote(then if is_entered else otherwise)} is wrong"
+    if is_entered:
+        return "find input that the branch would spoil"
+    if otherwise or _leaves(then):
+        return f"find input that the {'else branch' if otherwise else 'code below'} would spoil"
+    effect = then and first_effect(site, then)
+    return f"look for {effect}" if effect else "find input that needs the branch"
