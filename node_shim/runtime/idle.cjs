@@ -3,7 +3,7 @@ const { createHook } = require('node:async_hooks');
 const timers = require('node:timers');
 const { wrap } = require('./wrap.cjs');
 
-const { clearInterval, clearTimeout, setInterval } = timers;
+const { clearInterval, clearTimeout, setInterval, setTimeout } = timers;
 const activeResources = process.getActiveResourcesInfo.bind(process);
 const IS_RUNNERS_LIMIT = /rejectTimeoutError|makeTimeoutError|_makeTimeoutMessage/;
 const IS_VITESTS_PROGRESS = /\bcall\.(bind|apply)\(this\b/; // The timer that throttles its updates.
@@ -36,6 +36,12 @@ exports.countOthers = countOthers;
 const isRunnersOwn = ({ _onTimeout }) => IS_RUNNERS_LIMIT.test(_onTimeout) || IS_VITESTS_PROGRESS.test(_onTimeout);
 exports.hasWorkLeft = (usualOthers) =>
   countOthers() > usualOthers || pending().some((timer) => timer.hasRef() && !isRunnersOwn(timer));
+
+/** A runner outlives its last test by long enough for a timer without a delay to fire, and fails if that throws. */
+exports.letDueTimersFire = async () => {
+  const isDue = (timer) => timer._idleTimeout <= 1 && !timer._repeat && timer.hasRef();
+  if (pending().some(isDue)) await new Promise((resolve) => setTimeout(resolve));
+};
 
 /** The runner's time limit, if nothing else can happen before it. */
 function lonelyLimit(usualOthers) {

@@ -2,7 +2,7 @@
 //
 // A runner's adapter has `reset(file)`, which forgets the project's modules; `run(file, watch)`, which loads and runs
 // a file; `repeat(watch)`, which runs the loaded tests again; and `loaded()`, the modules that it loaded,
-// but for those of packages.
+// but for those of packages. `dropsTimers` says that the runner clears the tests' timers as soon as a file ends.
 const { Console } = require('node:console');
 const { flushCompileCache } = require('node:module');
 const { performance } = require('node:perf_hooks');
@@ -11,7 +11,7 @@ const { setImmediate } = require('node:timers');
 const { getHeapStatistics } = require('node:v8');
 const { answerRequests } = require('./channel.cjs');
 const { startAfresh } = require('./disk.cjs');
-const { countOthers, endIdleTests, hasWorkLeft } = require('./idle.cjs');
+const { countOthers, endIdleTests, hasWorkLeft, letDueTimersFire } = require('./idle.cjs');
 const { entered, enteredCount, watchAfresh } = require('./inputs.cjs');
 const { hasLooped } = require('./loops.cjs');
 const { observations, observeAfresh } = require('./observe.cjs');
@@ -88,7 +88,7 @@ class Watch {
   }
 }
 
-async function watched(request, work) {
+async function watched(request, work, { dropsTimers }) {
   const watch = (current = new Watch(request));
   // A control is guarded too, since it may meet what a mutant left in memory.
   update({
@@ -109,6 +109,7 @@ async function watched(request, work) {
     watch.failed(error);
   }
   const seemedIdle = stopLooking?.() ?? false;
+  if (!dropsTimers && watch.failures.length === 0) await letDueTimersFire();
   await new Promise(setImmediate); // A rejection counts as unhandled only then.
   current = null;
   return {
@@ -131,14 +132,18 @@ exports.prepareGlobals = (globals) => {
   });
 };
 
-/** Runners fail a run on an error that nothing catches, unless the tests listen for it themselves. */
+/**
+ * Runners fail a run on an error that nothing catches, unless the tests listen for it themselves.
+ * The returned function listens again, if a runner has removed all listeners.
+ */
 exports.failOnUncaughtErrors = (counts) => {
-  for (const event of ['uncaughtException', 'unhandledRejection']) {
+  const listeners = ['uncaughtException', 'unhandledRejection'].map((event) => {
     const ours = process.listenerCount(event) + 1;
-    process.on(event, (error) => {
-      if (counts && process.listenerCount(event) <= ours) current?.failed(error ?? event);
-    });
-  }
+    return [event, (error) => counts && process.listenerCount(event) <= ours && current?.failed(error ?? event)];
+  });
+  const listen = () => listeners.forEach(([event, listener]) => process.off(event, listener).on(event, listener));
+  listen();
+  return listen;
 };
 
 exports.serve = (adapter) => {
@@ -149,7 +154,7 @@ exports.serve = (adapter) => {
       usualResources ??= countOthers();
       endStarted();
       adapter.reset(request.file);
-      const result = await watched(request, (watch) => adapter.run(request.file, watch));
+      const result = await watched(request, (watch) => adapter.run(request.file, watch), adapter);
       if (result.failures.length === 0) endStarted();
       if (runs++ === 0) flushCompileCache?.(); // Node would do it on exit, but this process is killed.
       return {
@@ -170,6 +175,7 @@ exports.serve = (adapter) => {
         const result = await watched(
           { ...request, mutant, limits: mutant === NO_MUTANT ? null : request.limits },
           adapter.repeat,
+          adapter,
         );
         detected.push(result.looped || result.failures.length > 0);
         if (detected.at(-1) === (mutant === NO_MUTANT)) break;

@@ -164,6 +164,10 @@ def spawning(options):
 CACHING = {FILE: "const sums = {};\nexport function total(a, b) {\n  return (sums[[a, b]] ??= a + b);\n}\n"}
 WARMING = {TEST_FILE: IMPORT + WEAK + "test('fills the cache', () => { total(2, 3); });\n" + STRONG}
 ON_LOAD = {NEW_FILE: IMPORT + "const sum = total(2, 3);\ntest('adds', () => expect(sum).toBe(5));\n"}
+LATE = {
+    NEW_FILE: f"import assert from 'node:assert';\n{IMPORT}"
+    "test('adds', () => void setTimeout(() => assert.equal(total(2, 3), 5)));\n"
+}
 ROWS = FS + IMPORT + "const rows = JSON.parse(fs.readFileSync('test/rows.json', 'utf8'));\n"
 ROWS += "test('test 0', () => rows.forEach(([a, b, sum]) => expect(total(a, b)).toBe(sum)));\n"
 COMMON_JS = {FILE: "exports.total = function (a, b) {\n  return a + b;\n};\n"}
@@ -198,6 +202,8 @@ def strong_after(statements, header=""):
 KILLED = {
     "cache": Case(WARMING, CACHING),
     "cache, jest": Case(WARMING, CACHING, "jest"),
+    "error just after the last test": Case(LATE),
+    "error just after the last test, jest": Case(LATE, runner="jest"),
     "on load": Case(ON_LOAD),
     "on load, ignoreStatic": Case(ON_LOAD, options={"ignoreStatic": True}),
     "on load, not isolated": Case(ON_LOAD, vitest_config(isolate=False, fileParallelism=False)),

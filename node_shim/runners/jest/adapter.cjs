@@ -93,6 +93,8 @@ module.exports = async function serveJest(globalConfig, config, environment, run
   compileOnce(runtime);
   runtime.requireInternalModule(circusModule); // What it and `expect` put on the globals is to stay.
 
+  const outer = new Leftovers(globalThis);
+  const listenForErrors = failOnUncaughtErrors(true);
   let runtimeGlobals;
   const circus = new Circus(globals);
   const modules = new Modules(runtime, () => runtimeGlobals);
@@ -102,13 +104,12 @@ module.exports = async function serveJest(globalConfig, config, environment, run
     // Jest would write a snapshot file again if a test that was cut off left an entry unused.
     if (event.name === 'run_start') runtimeGlobals.expect.getState().snapshotState.save = () => ({});
     if (event.name === 'add_hook') modules.hookAdded(event);
+    if (event.name === 'teardown') listenForErrors(); // Circus puts back only the listeners that the tests can see.
     circus.handle(event, state);
     return ownHandler?.(event, state);
   };
 
   prepareGlobals(globals);
-  const outer = new Leftovers(globalThis);
-  failOnUncaughtErrors(true);
   const page = pageOf(globals);
   const withoutPackages = new Leftovers(globals);
   const folder = process.cwd();
@@ -151,6 +152,7 @@ module.exports = async function serveJest(globalConfig, config, environment, run
       return hasOthersPackages;
     },
     loaded: () => modules.loaded(),
+    dropsTimers: Boolean(page),
     isSpent: () => Boolean(page?.isSpent),
   });
   outer.undo();
