@@ -14,9 +14,13 @@ const [sourceOf, hrefOf] = [
   getOwnPropertyDescriptor(URL.prototype, 'href'),
 ].map(({ get }) => uncurried(get));
 
+const codeOf = uncurried(Function.prototype.toString);
+const functionTexts = new WeakMap();
+
 const hashOf = (text) => createHash('sha256').update(text).digest('hex').slice(0, 4);
 
 const UNSEEN = '?'; // Stands for whatever could not be looked into.
+const SEEN_ELSEWHERE = '?\0'; // For an object that is described under another path.
 const MASK = '***';
 const TEXT_CHARACTERS = 200;
 const LEFT_OUT = ['stack', '_owner']; // The last is React's, and leads to the whole page.
@@ -46,9 +50,15 @@ class Secrets {
 }
 
 /** After a NUL comes a hash of what the text leaves out, so that two texts are equal only if their values are. */
-function textOfString(value, secrets) {
+function textOfString(value, secrets, quoted = stringify) {
   const shown = secrets.masked(value).slice(0, TEXT_CHARACTERS).toWellFormed();
-  return stringify(shown) + (shown === value ? '' : `\0${hashOf(value)}`);
+  return quoted(shown) + (shown === value ? '' : `\0${hashOf(value)}`);
+}
+
+/** Two with the same code may still hold different values. */
+function textOfFunction(value) {
+  if (!functionTexts.has(value)) functionTexts.set(value, `[function]\0${hashOf(codeOf(value))}`);
+  return functionTexts.get(value);
 }
 
 function textOfPrimitive(value, secrets) {
@@ -62,10 +72,11 @@ function textOfPrimitive(value, secrets) {
 /** Undefined for a value that has parts. */
 function textOf(value, secrets) {
   if (Object(value) !== value) return textOfPrimitive(value, secrets);
-  if (types.isProxy(value) || types.isPromise(value) || types.isGeneratorObject(value)) return UNSEEN;
-  if (typeof value === 'function') return own(value, '_isMockFunction') ? '[mock]' : UNSEEN;
+  if (types.isProxy(value) || types.isGeneratorObject(value)) return UNSEEN;
+  if (types.isPromise(value)) return '[promise]';
+  if (typeof value === 'function') return own(value, '_isMockFunction') ? '[mock]' : textOfFunction(value);
   if (types.isDate(value)) return `Date(${timeOf(value)})`;
-  if (types.isRegExp(value)) return `/${textOfString(sourceOf(value), secrets)}/`;
+  if (types.isRegExp(value)) return textOfString(sourceOf(value), secrets, (source) => `/${source}/`);
   return getPrototypeOf(value) === URL.prototype ? textOfString(hrefOf(value), secrets) : undefined;
 }
 
@@ -105,8 +116,8 @@ exports.describe = (value, path, secrets, found = {}) => {
     const text = textOf(each, secrets);
     const parts =
       text === undefined && !met.has(each) && depth < DEPTH && waiting.length < PARTS ? partsOf(each) : undefined;
-    found[at] = text ?? (parts ? (Array.isArray(each) ? '[…]' : '{…}') : UNSEEN);
-    met.add(each);
+    found[at] = text ?? (parts ? (Array.isArray(each) ? '[…]' : '{…}') : met.has(each) ? SEEN_ELSEWHERE : UNSEEN);
+    if (parts) met.add(each);
     for (const [step, part] of parts?.slice(0, PARTS) ?? [])
       waiting.push([at + step[0] + secrets.masked(step.slice(1)), part, depth + 1]);
   }

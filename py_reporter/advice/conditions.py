@@ -1,5 +1,6 @@
 """Conditions in words: what input makes one true or false, and what it takes to reach a piece of code."""
 
+import re
 from itertools import dropwhile, takewhile
 
 from tree_sitter import Node
@@ -10,6 +11,7 @@ from py_reporter.source.syntax import parts
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "===": "!==", "!==": "==="}
 _DROPS_THE_VALUE = ("expression_statement", "sequence_expression")
 _AROUND_A_LITERAL = ("arguments", "member_expression", "call_expression")
+_SIMPLE_STATEMENTS = ("return_statement", "throw_statement", "expression_statement", "lexical_declaration")
 _STATES_WIDTH = 56
 
 
@@ -53,11 +55,20 @@ def other_operand_state(site: Site) -> str:
         (site.child("right" if site.is_in("left", each) else "left", each), site.operator(each) == "&&")
         for each in holders
     ]
+    needs = [(other, truth) for other, truth in needs if not _is_guarded(site, other)]
     states = " and ".join(describe_state(site, other, truth) for other, truth in needs)
     if len(needs) > 1 and len(states) > _STATES_WIDTH:
         truths = {"true" if truth else "false" for _, truth in needs}
         states = f"the other parts {truths.pop() if len(truths) == 1 else 'leaving it to decide'}"
     return f" with {states}" if states else ""
+
+
+def _is_guarded(site: Site, other: Node | None) -> bool:
+    """As the right side of `!user || user.isGuest`, which has no value where the left one decides."""
+    guard = re.fullmatch(r"!?([\w$.]+)(?: [!=]==? (?:null|undefined))?", site.quote(site.node))
+    if not guard or other is None or other.start_byte < site.node.start_byte:
+        return False
+    return bool(re.search(rf"(?<![\w$.]){re.escape(guard[1])}[.(\[]", site.syntax.source(other)))
 
 
 def condition_around(site: Site) -> Node | None:
@@ -71,12 +82,22 @@ def condition_around(site: Site) -> Node | None:
     return owner if owner and site.is_in("condition", owner) else None
 
 
+def inner_check(site: Site) -> str:
+    """A branch that only holds another `if` does nothing when it is taken, unless that one's condition holds."""
+    owner = condition_around(site)
+    then = owner and site.child("consequence", owner)
+    inside = [each for each in statements_in(then) if each.type != "lexical_declaration"] if then else []
+    if not inside or any(each.type != "if_statement" or site.child("alternative", each) for each in inside):
+        return ""
+    return "; an inner check must still hold, or it is equivalent"
+
+
 def input_that_reaches(site: Site) -> str | None:
     """The input that makes uncovered code run, from the branch that it is in."""
     if site.is_run:
         return None
     holders = site.holders()
-    if holders and holders[-1].type in ("return_statement", "throw_statement"):  # As in `if (!data) return false`.
+    if holders and holders[-1].type in _SIMPLE_STATEMENTS:  # As in `if (!data) return false`.
         outer = holders[-1].parent
         outer = outer.parent if outer and outer.type == "statement_block" else outer
         holders += [outer] if outer and outer.type in ("if_statement", "else_clause", "catch_clause") else []
@@ -111,11 +132,11 @@ def _input_that_enters(site: Site, holder: Node) -> str | None:
         return f"make {site.part('left', holder)} nullish"
     if operator in ("&&", "||"):
         return f"make {describe_state(site, site.child('left', holder), operator == '&&')}"
-    left_out = _defaulted(site, holder)
+    left_out = defaulted(site, holder)
     return f"omit {left_out}" if left_out else None
 
 
-def _defaulted(site: Site, holder: Node) -> str | None:
+def defaulted(site: Site, holder: Node) -> str | None:
     if holder.type.endswith("assignment_pattern") and site.is_in("right", holder):
         return site.part("left", holder)
     if holder.type.endswith("_parameter") and site.is_in("value", holder):

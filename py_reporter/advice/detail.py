@@ -86,7 +86,11 @@ def _uses(describer: Describer, mutant: MutantLine) -> list[Excerpt]:
     found = []
     for use in uses[:_USES_SHOWN]:
         symbol = next(enclosing_symbols(syntax, use.start_byte, use.end_byte), None)
-        found.append(_shortened(syntax, symbol.declaration if symbol else use.parent or use, _MAX_TEST_LINES))
+        whole, line = symbol.declaration if symbol else use.parent or use, use.start_point.row + 1
+        if line - whole.start_point.row > _MAX_TEST_LINES:
+            found.append(_excerpt(syntax.text, line - _LINES_AROUND, line + _LINES_AROUND))
+        else:
+            found.append(_shortened(syntax, whole, _MAX_TEST_LINES))
     return found
 
 

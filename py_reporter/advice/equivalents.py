@@ -11,6 +11,7 @@ from py_reporter.source.syntax import FUNCTIONS, descendants, parts, with_ancest
 
 _CLAUSES = ("switch_case", "switch_default")
 _EFFECTS = ("call_expression", "new_expression", "await_expression", "yield_expression", "update_expression")
+_CALLS_FOLLOWED = 2
 _BOUNDARIES = ({"<", "<="}, {">", ">="})
 
 
@@ -108,10 +109,20 @@ def _is_local_overwritten(site: Site, declarator: Node, name: str) -> bool:
 
 
 def _is_field_overwritten(site: Site, field: Node, name: str) -> bool:
-    def may_read(node: Node) -> bool:
-        return bool(re.search(r"\bthis\b(?!\.#?[\w$]+\s*=[^=])|\breturn\b|\bsuper\.", site.syntax.source(node)))
-
     members = parts(field.parent) if field.parent else []
+    by_name = {site.part("name", each) or site.part("property", each): each for each in members}
+
+    def may_read(node: Node, callers: tuple[str, ...] = ()) -> bool:
+        code = site.syntax.source(node)
+        used = re.findall(r"\bthis\b(?!\.#?[\w$]+\s*=[^=])(?:\.(#?[\w$]+))?", code)
+        leaves = re.search(r"\bsuper\.", code) or (not callers and re.search(r"\breturn\b", code))
+        return bool(leaves) or any(leads_to_it(member, callers) for member in {*used} - {*callers})
+
+    def leads_to_it(member: str, callers: tuple[str, ...]) -> bool:
+        if member == name or member not in by_name or len(callers) > _CALLS_FOLLOWED:
+            return True
+        return member != "constructor" and may_read(by_name[member], (*callers, member))
+
     constructor = next((each for each in members if site.syntax.field(each, "name") == "constructor"), None)
     body = constructor and site.child("body", constructor)
     earlier = [each for each in members if each.type.endswith("field_definition")]

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from py_reporter.advice.conditions import (
     OPPOSITES,
     describe_state,
+    inner_check,
     input_that_reaches,
     other_operand_state,
     tests_make_it,
@@ -101,7 +102,9 @@ def _conditional(site: Site) -> str | None:
     if site.replacement not in ("true", "false") or site.node.type in ("true", "false"):
         return None
     truth = site.replacement == "false"
-    new_input = f"make {describe_state(site, None, truth)}{other_operand_state(site)}"
+    new_input = (
+        f"make {describe_state(site, None, truth)}{other_operand_state(site)}{'' if truth else inner_check(site)}"
+    )
     return _already_so(site, truth) or _fallback(site) or new_input
 
 
@@ -273,7 +276,7 @@ _BY_MUTATOR: dict[str, Callable[[Site], str | None]] = {
     "MethodExpression": _method,
     "ObjectLiteral": _object,
     "OptionalChaining": _optional_chaining,
-    "Regex": lambda site: regex_hint(site.syntax.source(site.node), site.replacement),
+    "Regex": regex_hint,
     "StringLiteral": _string,
     "UnaryOperator": _unary,
     "UpdateOperator": _update,

@@ -31,10 +31,14 @@ class Advice(NamedTuple):
 
 def advice_from(observations: Sequence[Observation], site: Site, from_syntax: str | None) -> Advice | None:
     """None where nothing certain was seen."""
+    if site.node.type == "regex" and any(seen.value and seen.value.original.startswith("/") for seen in observations):
+        return None  # That the pattern itself differs says nothing about what it matches.
     by_effect = {effect: [each for each in observations if each.effect is effect] for effect in Effect}
     for seen in by_effect[Effect.VISIBLE]:
         if public := _public_outcomes(seen, site):
-            return Advice(f"{_change(_most_telling(public))}{_in_test(seen)}; assert it", seen, is_assertion=True)
+            telling = _most_telling(public)
+            cure = "call or compare it" if telling.original == telling.mutated == "[function]" else "assert it"
+            return Advice(f"{_change(telling)}{_in_test(seen)}; {cure}", seen, is_assertion=True)
     differing = [*by_effect[Effect.VISIBLE], *by_effect[Effect.UNSEEN], *by_effect[Effect.HIDDEN]]
     differing += [seen for seen in by_effect[Effect.UNKNOWN] if seen.value]  # The two runs then went different ways.
     for seen in differing:
@@ -92,6 +96,8 @@ def _around_difference(one: str, other: str) -> tuple[str, str]:
 def _change(difference: Difference) -> str:
     path = difference.path.removeprefix("this.")
     path = path if len(path) <= _PATH_WIDTH else f"…{path[-_PATH_WIDTH:]}"
+    if difference.original == difference.mutated:  # The difference lies in what is not shown.
+        return f"{path} differs"
     return f"{path} {'→'.join(_around_difference(difference.original, difference.mutated))}"
 
 

@@ -1,16 +1,48 @@
-"""Hints for Regex mutants, from the one place where the two patterns differ."""
+"""Hints for Regex mutants: a text that tells the two patterns apart, or else the one place where they differ."""
 
+import json
 import re
 
+from py_reporter.advice.site import Site
 from py_reporter.source.change import common_length
 
 _TOKEN = re.compile(
     r"\\[pP]\{[^}]*\}|\\.|\{\d+(?:,\d*)?\}\??|[*+?]\??|\(\?<?[=!]|\(\?:|\[\^?(?:\\.|[^\]\\])*\]|.", re.DOTALL
 )
+_NONE_FOUND = "no text was found that tells the two patterns apart; it may be equivalent"
 _COUNT = re.compile(r"\d+")
 
 
-def regex_hint(original: str, replacement: str) -> str | None:
+def regex_hint(site: Site) -> str | None:
+    from py_reporter.advice.witnesses import CannotCompareError, witness  # Its libraries are slow to import.
+
+    original = site.syntax.source(site.node)
+    try:
+        found = witness(original, site.replacement)
+    except CannotCompareError:
+        return _from_the_difference(original, site.replacement)
+    is_tested = _is_only_tested(site)
+    if found is None or (is_tested and None not in found):
+        may_differ_in_groups = not is_tested and re.search(r"(?<!\\)\((?!\?[:=!])", original)
+        return _from_the_difference(original, site.replacement) if may_differ_in_groups else _NONE_FOUND
+    text, one, other = map(json.dumps, found)
+    if found.original is None or found.mutated is None:
+        return (
+            f"try {text}, which {'only the mutant matches' if found.original is None else 'the mutant does not match'}"
+        )
+    return f"try {text}: it matches {one}, the mutant {other}"
+
+
+def _is_only_tested(site: Site) -> bool:
+    """Then it does not matter how much of a text it matches."""
+    holder = site.node.parent
+    if holder is None or holder.type != "variable_declarator":
+        return holder is not None and site.part("property", holder) == "test"
+    uses = re.findall(rf"(?<![\w$]){re.escape(site.part('name', holder))}(?![\w$])(\.test\()?", site.syntax.text)
+    return len(uses) > 1 and uses.count("") == 1
+
+
+def _from_the_difference(original: str, replacement: str) -> str | None:
     old, new = _TOKEN.findall(original), _TOKEN.findall(replacement)
     at = common_length(old, new)
     if at == 0 or at >= len(old):

@@ -8,13 +8,22 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from py_reporter.advice.conditions import OPPOSITES, condition_around, describe_state, other_operand_state
-from py_reporter.advice.destinations import call_that_gets_it, destination, sorted_by
+from py_reporter.advice.conditions import OPPOSITES, condition_around, defaulted, describe_state, other_operand_state
+from py_reporter.advice.destinations import sorted_by
 from py_reporter.advice.effects import first_effect
 from py_reporter.advice.site import JUMPS, Site, statements_in
 from py_reporter.report.observations import Effect, Observation
+from py_reporter.system.text import one_line
 
 _BRANCHINGS = ("if_statement", "ternary_expression")
+_ASSIGNMENTS = (
+    "variable_declarator",
+    "assignment_expression",
+    "augmented_assignment_expression",
+    "field_definition",
+    "public_field_definition",
+)
+_VALUE_WIDTH = 14
 
 
 def way_out(site: Site, seen: Observation, observations: Sequence[Observation]) -> str | None:
@@ -40,19 +49,33 @@ def _as_an_operand(site: Site) -> str | None:
 
 
 def _where_it_goes(site: Site, seen: Observation) -> str | None:
-    name, _ = destination(site)
-    if name and name != "result" and not name.endswith("() argument"):
-        return f"find input whose result depends on {name}"
-    if call := call_that_gets_it(site):
-        callee = site.part("function", call) or site.part("constructor", call)
-        return (
-            f"find input where {callee}() needs it"
-            if seen.effect is Effect.HIDDEN
-            else f"see what {callee}() does with it"
-        )
+    for holder in site.holders():
+        if way := _through(site, holder, seen):
+            return way
     if seen.inner:
-        return f"find input where {seen.function or 'the caller'} relies on {seen.inner.function}()"
-    return None
+        change = seen.inner.outcomes[0]
+        name = seen.inner.function.rpartition(".")[2]
+        return f"find input where it matters that {name}() gives {one_line(change.mutated, _VALUE_WIDTH)}"
+    return f"call {seen.functions[0]}, and assert what it does" if seen.functions else None
+
+
+def _through(site: Site, holder: Node, seen: Observation) -> str | None:
+    """None if the holder only hands the value on."""
+    if holder.type == "switch_case" and site.is_in("value", holder):
+        return "find input that default would spoil, or an empty one"
+    if holder.type == "subscript_expression" and site.is_in("index", holder):
+        return f"find input where that item of {site.part('object', holder)} differs"
+    if left_out := defaulted(site, holder):
+        return f"omit {left_out}, and find where this default matters"
+    if holder.type == "arguments" and holder.parent:
+        callee = site.part("function", holder.parent) or site.part("constructor", holder.parent)
+        return f"see what {callee}() does with it" if _may_show(seen) else f"find input where {callee}() needs it"
+    name = holder.type in _ASSIGNMENTS and (
+        site.part("name", holder) or site.part("left", holder) or site.part("property", holder)
+    )
+    if not name:
+        return None
+    return f"assert what follows from {name}" if _may_show(seen) else f"find input where that change to {name} matters"
 
 
 def choice_between_operands(site: Site) -> str | None:
@@ -74,7 +97,7 @@ def _leaves(branch: Node | None) -> bool:
 
 def _for_statements(site: Site, seen: Observation) -> str | None:
     if site.node.parent and site.node.parent.type == "if_statement" and _leaves(site.node):
-        return "find input that the code below would spoil"
+        return _spoiled_by("code below", seen)
     effect = first_effect(site, site.node)
     return f"look for {effect}" if effect else _where_it_goes(site, seen)
 
@@ -98,9 +121,18 @@ def _for_condition(site: Site, owner: Node, seen: Observation) -> str:
         if seen.compares_objects and (choice := choice_between_operands(site)):
             return choice
         return f"find such input where {site.quote(then if is_entered else otherwise)} is wrong"
-    if is_entered:
-        return "find input that the branch would spoil"
-    if otherwise or _leaves(then):
-        return f"find input that the {'else branch' if otherwise else 'code below'} would spoil"
     effect = then and first_effect(site, then)
+    if is_entered:
+        return f"rule out {effect}" if effect and _may_show(seen) else "find input that the branch would spoil"
+    if otherwise or _leaves(then):
+        return _spoiled_by("else branch" if otherwise else "code below", seen)
     return f"look for {effect}" if effect else "find input that needs the branch"
+
+
+def _may_show(seen: Observation) -> bool:
+    """Where the effect was not seen, the tests' own input may well be enough."""
+    return seen.effect is not Effect.HIDDEN
+
+
+def _spoiled_by(code: str, seen: Observation) -> str:
+    return f"rule out what the {code} does" if _may_show(seen) else f"find input that the {code} would spoil"

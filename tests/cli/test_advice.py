@@ -65,6 +65,16 @@ HINTS = [
         [text("'x'")],
         f"{SAME}n is always set again before it is read",
     ),
+    (
+        "return class { n = 'x'; m = 1; go() { return this.m; } constructor() { this.n = this.go(); } };",
+        [text("'x'")],
+        f"{SAME}n is always set again before it is read",
+    ),
+    (
+        "return class { n = 'x'; go() { return this.n; } constructor() { this.n = this.go(); } };",
+        [text("'x'")],
+        'assert n has "x"',
+    ),
     ("return class { n = 'x'; constructor() { this.go(); this.n = 2; } };", [text("'x'")], 'assert n has "x"'),
     (
         "if (k > 9) k = 9; return k;",
@@ -101,7 +111,7 @@ def test_hints_ask_only_for_what_is_missing_and_what_no_test_can_kill_comes_last
     entries = [(task["file"], entry) for task in tasks for entry in task["mutants"]]
     hints = {file: e["hint"] for file, e in entries if not e["change"].startswith(("{", "case 'a'"))}
     assert [(row[0], hints[file]) for file, row in zip(files, HINTS, strict=True)] == [(r[0], r[2]) for r in HINTS]
-    assert [entry.get("likely") for _, entry in entries] == [None] * 16 + ["equivalent"] * 7 + ["unreachable"] * 3
+    assert [entry.get("likely") for _, entry in entries] == [None] * 17 + ["equivalent"] * 8 + ["unreachable"] * 3
 
 
 def test_a_long_change_keeps_the_part_that_changed(workspace):

@@ -117,7 +117,7 @@ test('invalid', () => expect(starts({ valid: false })).toBe(false));
     assert found["a > b → true"]["hint"] == "differed at a=1, same result; find such input where locale is wrong"
     assert (
         found["!span.valid → false"]["hint"]
-        == 'differed in "invalid", effect unseen; find input that the code below would spoil'
+        == 'differed in "invalid", effect unseen; rule out what the code below does'
     )
 
 
@@ -162,6 +162,34 @@ test('saves', () => expect(save({ size: undefined })).toBe('saved'));
     assert {change: found[change]["hint"] for change in expected} == expected
     listed = project.cli("survivors", "--max-tokens", "0").out
     assert [line["key"] for line in project.lines("survivor") if line["key"] not in listed] == []
+
+
+def test_a_result_that_holds_functions_is_never_called_the_same(workspace):
+    source = """\
+export function merged(hooks) {
+  return { run: hooks.length > 1 ? () => hooks.map((hook) => hook()) : hooks[0] };
+}
+export function adder(step) {
+  const by = step * 2;
+  return { add: (n) => n + by };
+}
+export const rules = () => ({ id: /^\\d+$/ });
+"""
+    tests = """\
+import { adder, merged, rules } from '../src/total.js';
+test('merges', () => void merged([() => 1]));
+test('adds', () => void adder(3));
+test('has rules', () => expect(rules().id.test('1')).toBe(true));
+"""
+    project = small(workspace).write({FILE: source, TEST_FILE: tests})
+    project.cli("run").expect(1)
+    found = entries(project)
+    expected = {
+        "hooks.length > 1 → true": 'result.run differs in "merges"; call or compare it',
+        "step * 2 → step / 2": 'differed in "adds", effect unseen; assert what follows from by',
+        r"/^\d+$/ → /\d+$/": 'try "a1", which only the mutant matches',
+    }
+    assert {change: found[change]["hint"] for change in expected} == expected
 
 
 def test_what_is_noted_of_a_statement_in_a_long_loop_is_bounded(workspace):

@@ -12,6 +12,7 @@ from py_reporter.report.observations import Difference, Effect, Observation
 
 T = TypeVar("T")
 _UNSEEN, _MOCK, _ABSENT = "?", "[mock]", "undefined"
+_FUNCTION = "[function]"
 _NOISE = "noise"
 _EXAMPLES = 4
 _ARGUMENT_CHARACTERS = 80
@@ -23,13 +24,23 @@ def _shown(text: str) -> str:
     return text.partition("\0")[0]
 
 
+def _is_opaque(text: str) -> bool:
+    """Two such values may differ, though their texts are the same."""
+    return text in (_UNSEEN, "[promise]") or text.startswith(_FUNCTION)
+
+
+def _result_parts(call: NotedCall) -> Parts:
+    return {path: text for path, text in call.outcome.items() if re.match(r"result\b", path)}
+
+
 def _differences(plain: Parts, again: Parts, mutated: Parts) -> Iterator[Difference]:
     """A part that differs between two runs without the mutant, such as a time, says nothing."""
-    unseen = tuple(path for parts in (plain, mutated) for path, text in parts.items() if text == _UNSEEN)
+    unseen = tuple(path for parts in (plain, mutated) for path, text in parts.items() if _shown(text) == _UNSEEN)
     for path in {**plain, **mutated}:
         one, other = plain.get(path), mutated.get(path)
         is_cut_off = None in (one, other) and any(path != each and path.startswith(each) for each in unseen)
-        is_unseen = _UNSEEN in (one, other) and {one, other} & {"{…}", "[…]"}
+        texts = {_shown(each) for each in (one, other) if each}
+        is_unseen = _UNSEEN in texts and None not in (one, other) and texts <= {_UNSEEN, "{…}", "[…]"}
         if one != other and other != _NOISE and one == again.get(path) and not is_cut_off and not is_unseen:
             yield Difference(path, _shown(one or "absent"), _shown(other or "absent"))
 
@@ -107,7 +118,7 @@ def without_noise(mutated: Watched, again: Watched) -> Watched:
 
 def _without_difference(found: Observation, plain: Watched, mutated: Watched) -> Observation:
     values = [[each.value for each in run.values] for run in (plain, mutated)]
-    is_seen = all(_UNSEEN not in value.values() for value in values[0])
+    is_seen = not any(_is_opaque(text) for value in values[0] for text in value.values())
     if values[0] == values[1] and is_seen and not (plain.are_values_cut or mutated.are_values_cut):
         found.effect = Effect.SAME
         found.values = _some(brief(value, "") for value in values[0][:100])
@@ -128,7 +139,11 @@ def _with_calls(found: Observation, suite: Suite, calls: Sequence[Sequence[Noted
             return found
     if calls:
         _name_call(found, calls[0][0])
-    is_comparable = bool(calls) and all(plain.outcome.get("result") not in (_ABSENT, _UNSEEN) for plain, *_ in calls)
+    results = [_result_parts(plain) for plain, *_ in calls]
+    is_comparable = bool(calls) and not any(
+        result.get("result") == _ABSENT or any(map(_is_opaque, result.values())) for result in results
+    )
+    found.functions = _some(path for result in results for path, text in result.items() if text.startswith(_FUNCTION))
     found.effect = Effect.HIDDEN if is_comparable and is_alike else Effect.UNSEEN
     return found
 

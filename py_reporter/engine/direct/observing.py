@@ -3,7 +3,7 @@
 import queue
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
@@ -33,7 +33,7 @@ def observations(
     for case in survivors:
         # While a module loads it does the same for every test file.
         in_tests = [suite for suite in case.noted if suite.covering.get(case.site) != {OUTSIDE_TESTS}]
-        for suite in sorted(in_tests, key=lambda suite: suite.file)[:_FILES_FOR_A_MUTANT]:
+        for suite in _best_first(in_tests, case)[:_FILES_FOR_A_MUTANT]:
             by_suite[suite].append(case)
     found: dict[tuple[Case, Suite], Observation] = {}
     free: queue.SimpleQueue[Worker] = queue.SimpleQueue()
@@ -61,8 +61,14 @@ def observations(
     for job in jobs:
         job.result()
     for case in survivors:
-        seen = [found.get((case, s)) or Observation(effect=Effect.UNKNOWN, test_file=s.file) for s in case.tried]
-        yield Observed(case.mutant.id, sorted(seen, key=lambda each: each.test_file))
+        tried = _best_first(case.tried, case)
+        seen = [found.get((case, s)) or Observation(effect=Effect.UNKNOWN, test_file=s.file) for s in tried]
+        yield Observed(case.mutant.id, seen)
+
+
+def _best_first(suites: Iterable[Suite], case: Case) -> list[Suite]:
+    """A hint sends its reader to the first test file that shows something."""
+    return sorted(suites, key=lambda s: (s.file not in case.likely, -len(s.covering.get(case.site, ())), s.file))
 
 
 def _observe(
