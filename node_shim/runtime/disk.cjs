@@ -54,6 +54,7 @@ let noted = new Set();
 let standIns = new Map();
 let hasChildren = false;
 let isListing = false;
+let moduleBeingRead;
 let standInsMade = 0;
 
 const isIn = (file, folder) =>
@@ -189,7 +190,7 @@ function actualPath(given, effect) {
 /** What a run has made itself is no input. Nor is the runner's search for tests. */
 function noteInput(given, use = 'status') {
   const typed = asText(given);
-  if (!typed || (isListing && use !== 'content')) return;
+  if (!typed || typed === moduleBeingRead || (isListing && use !== 'content')) return;
   const file = path.resolve(typed);
   if (isInProject(file) && !findAbove(file, (above) => made.has(above))) noteUse(file, use);
 }
@@ -309,3 +310,13 @@ exports.whileListing = async (work) => {
 exports.isInProject = isInProject;
 /** A native addon is a package's, but what it reads cannot be seen. */
 exports.isInput = (file) => path.isAbsolute(file) && (!isOfPackage(file) || file.endsWith('.node'));
+
+/** A runner names the modules that it has loaded by itself, so it need not be found out who reads one. */
+exports.readingModule = (file, read) => {
+  moduleBeingRead = file;
+  try {
+    return read(file);
+  } finally {
+    moduleBeingRead = undefined;
+  }
+};

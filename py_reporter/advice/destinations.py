@@ -28,16 +28,22 @@ def sorted_by(site: Site) -> str | None:
 
 def destination(site: Site) -> tuple[str, bool]:
     """What a value becomes: the name that holds it, or the call that gets it. And whether a caller can see that."""
-    key = ""
+    keys: list[str] = []
     for holder in site.holders():
         if holder.type == "pair":
-            key = key or site.part("key", holder)
+            keys.insert(0, site.part("key", holder))
         elif holder.type not in _PASSING_ON:
             name, is_visible = _receiver(site, holder)
-            return key or name, is_visible
+            is_table = holder.type == "variable_declarator" and name.isidentifier()
+            return ".".join([name, *keys]) if is_table else ".".join(keys) or name, is_visible
         elif site.is_in("condition", holder):
             break
-    return key, False
+    return ".".join(keys), False
+
+
+def is_set_at_load(site: Site) -> bool:
+    """Then no test can choose the values that go into it."""
+    return site.in_file and not any(node.type in (*FUNCTIONS, "class_body") for node in with_ancestors(site.node))
 
 
 def call_that_gets_it(site: Site) -> Node | None:

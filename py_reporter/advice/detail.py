@@ -38,7 +38,7 @@ class Detail(Record, kw_only=True):
     mutant: Entry
     patch: str | None = None
     body: Excerpt | None = None
-    used_in: list[Excerpt] | None = None  # For a constant at the top level, the first lines that name it.
+    used_in: list[Excerpt] | None = None  # For a constant at the top level or a private function, its first uses.
     others: list[Entry]
     test_file: str | None = None
     create: bool = False
@@ -73,16 +73,18 @@ def _body(describer: Describer, mutant: MutantLine, symbol: Symbol | None) -> Ex
 
 def _uses(describer: Describer, mutant: MutantLine) -> list[Excerpt]:
     placed = describer.placed(mutant)
-    if placed is None or next(describer.symbols(mutant), None):
+    if placed is None:
         return []
-    syntax, around = placed[0], with_ancestors(placed[0].node_around(*placed[1]))
-    declared = next((node for node in around if node.type == "variable_declarator"), None)
-    name = syntax.field(declared, "name") if declared else None
-    uses = [
-        n
-        for n in descendants(syntax.root)
-        if n.type == "identifier" and syntax.source(n) == name and n.parent != declared
-    ]
+    syntax, around = placed[0], list(with_ancestors(placed[0].node_around(*placed[1])))
+    is_in_function = next(describer.symbols(mutant), None) is not None
+    if is_in_function and any(node.type in ("export_statement", "class_body") for node in around):
+        return []
+    declared = next((n for n in reversed(around) if n.type in ("variable_declarator", "function_declaration")), None)
+    if declared is None:
+        return []
+    name = syntax.field(declared, "name")
+    named = (node for node in descendants(syntax.root) if node.type == "identifier" and syntax.source(node) == name)
+    uses = [node for node in named if not declared.start_byte <= node.start_byte < declared.end_byte]
     found = []
     for use in uses[:_USES_SHOWN]:
         symbol = next(enclosing_symbols(syntax, use.start_byte, use.end_byte), None)
@@ -91,7 +93,7 @@ def _uses(describer: Describer, mutant: MutantLine) -> list[Excerpt]:
             found.append(_excerpt(syntax.text, line - _LINES_AROUND, line + _LINES_AROUND))
         else:
             found.append(_shortened(syntax, whole, _MAX_TEST_LINES))
-    return found
+    return list({excerpt.line: excerpt for excerpt in found}.values())
 
 
 def _is_test(syntax: Syntax, node: Node) -> bool:

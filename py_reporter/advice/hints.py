@@ -13,7 +13,7 @@ from py_reporter.advice.conditions import (
     other_operand_state,
     tests_make_it,
 )
-from py_reporter.advice.destinations import destination, sorted_by
+from py_reporter.advice.destinations import destination, is_set_at_load, sorted_by
 from py_reporter.advice.effects import depending_on, doing, effect_of, new_value
 from py_reporter.advice.regex_hints import regex_hint
 from py_reporter.advice.site import Site
@@ -134,6 +134,8 @@ def _operands(site: Site, operator: str) -> str | None:
 
 def _exact_value(site: Site, subject: str, operator: str) -> str | None:
     operands = _operands(site, operator)
+    if operands and is_set_at_load(site):
+        operands = ""
     return None if operands is None else f"assert {subject}{f' with {operands}' if operands else ''}"
 
 
@@ -254,7 +256,8 @@ def _optional_chaining(site: Site) -> str | None:
     links = [
         node for node in descendants(site.node) if node.type in ("optional_chain", "?.") and node.parent == site.node
     ]
-    return f"make {site.quote(site.node.children[0])} null or undefined" if links else None
+    when = ", then load the module anew" if is_set_at_load(site) else ""
+    return f"make {site.quote(site.node.children[0])} null or undefined{when}" if links else None
 
 
 def _joined(*steps: str | None) -> str | None:

@@ -17,6 +17,7 @@ _VALUE_WIDTH = 14
 _PATH_WIDTH = 24
 _TEST_WIDTH = 24
 _EXAMPLES = 3
+_NEW_INPUT = ("make ", "test ")
 _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _LOGGERS = re.compile(r"(?:console|(?:this\.)?_?log(?:ger)?)\.\w+")
 
@@ -44,14 +45,22 @@ def advice_from(observations: Sequence[Observation], site: Site, from_syntax: st
     for seen in differing:
         if callee := _mock_that_gets_it(site, seen):
             return Advice(f"mock {callee} gets it unchecked{_in_test(seen)}", seen, is_assertion=True)
-    for inner in (seen.inner for seen in differing if seen.inner and can_call(site)):
-        if public := _public_outcomes(inner, site):
-            call = f"{inner.function}({one_line(', '.join(inner.arguments.values()), _PATH_WIDTH)})"
-            return Advice(f"call {call} itself: {_change(_most_telling(public))}", inner, is_assertion=True)
+    if direct := _for_a_direct_call(differing, site):
+        return direct
     if differing:
         return Advice(_without_visible_effect(differing[0], observations, site), differing[0])
     if observations and len(by_effect[Effect.SAME]) == len(observations):
         return Advice(_for_new_input(observations, site, from_syntax), observations[0])
+    if (reached := [seen for seen in observations if seen.hits]) and from_syntax and from_syntax.startswith(_NEW_INPUT):
+        return Advice(f"unless a test does: {from_syntax}", reached[0])  # Not every value could be compared.
+    return None
+
+
+def _for_a_direct_call(differing: Sequence[Observation], site: Site) -> Advice | None:
+    for inner in (seen.inner for seen in differing if seen.inner and can_call(site)):
+        if public := _public_outcomes(inner, site):
+            call = f"{inner.function}({one_line(', '.join(inner.arguments.values()), _PATH_WIDTH)})"
+            return Advice(f"call {call} itself: {_change(_most_telling(public))}", inner, is_assertion=True)
     return None
 
 

@@ -21,11 +21,11 @@ def regex_hint(site: Site) -> str | None:
         found = witness(original, site.replacement)
     except CannotCompareError:
         return _from_the_difference(original, site.replacement)
-    is_tested = _is_only_tested(site)
-    if found is None or (is_tested and None not in found):
-        may_differ_in_groups = not is_tested and re.search(r"(?<!\\)\((?!\?[:=!])", original)
-        return _from_the_difference(original, site.replacement) if may_differ_in_groups else _NONE_FOUND
-    text, one, other = map(json.dumps, found)
+    if found is None or (found.rank > 0 and _is_only_tested(site)):
+        return _NONE_FOUND
+    text, one, other = map(json.dumps, (found.text, found.original, found.mutated))
+    if found.groups_differ:
+        return f"try {text}, where the mutant's groups differ"
     if found.original is None or found.mutated is None:
         return (
             f"try {text}, which {'only the mutant matches' if found.original is None else 'the mutant does not match'}"

@@ -1,6 +1,7 @@
 """What a test needs from the rest of its file: mocks, hooks, variables and helpers."""
 
 import re
+from collections.abc import Collection
 
 from tree_sitter import Node
 
@@ -8,6 +9,7 @@ from py_reporter.source.syntax import Syntax, descendants, parts, with_ancestors
 
 _WORD = re.compile(r"[\w$]+")
 _TESTS = re.compile(r"[xf]?(?:describe|suite|context|it|test)\b(?!\.(?:before|after|extend))")
+_TITLED_CHECK = re.compile(r"""(?!jest\.|vi\.)[\w$.]+\(\s*["'`].*\bexpect\(""", re.DOTALL)
 
 
 def is_import(syntax: Syntax, node: Node) -> bool:
@@ -21,9 +23,11 @@ def _declared(syntax: Syntax, statement: Node) -> set[str]:
     return {word for each in named for word in _WORD.findall(syntax.field(each, "name"))}
 
 
-def _holds_tests(syntax: Syntax, statement: Node) -> bool:
-    calls = (node for node in descendants(statement) if node.type == "call_expression")
-    return any(_TESTS.match(syntax.field(call, "function")) for call in calls)
+def _holds_tests(syntax: Syntax, statement: Node, makers: Collection[str] = ()) -> bool:
+    """`makers` are the file's own functions that declare tests. An imported one is told by a title and an assertion."""
+    callees = (syntax.field(node, "function") for node in descendants(statement) if node.type == "call_expression")
+    is_titled = _TITLED_CHECK.match(syntax.source(statement))
+    return bool(is_titled) or any(_TESTS.match(callee) or callee in makers for callee in callees)
 
 
 def set_up_of(syntax: Syntax, test: Node) -> list[Node]:
@@ -36,8 +40,9 @@ def set_up_of(syntax: Syntax, test: Node) -> list[Node]:
         for statement in parts(block)
         if statement not in around and not (block.type == "program" and is_import(syntax, statement))
     ]
-    needed = [each for each in statements if each.type == "expression_statement" and not _holds_tests(syntax, each)]
     waiting = {each: _declared(syntax, each) for each in statements if each.type != "expression_statement"}
+    makers = {name for each, names in waiting.items() if _holds_tests(syntax, each) for name in names}
+    needed = [each for each in statements if each not in waiting and not _holds_tests(syntax, each, makers)]
     unread = [test, *needed]
     while unread:
         words = set(_WORD.findall(syntax.source(unread.pop())))

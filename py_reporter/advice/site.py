@@ -40,6 +40,8 @@ class Site(Struct):
         return None
 
     def quote(self, node: Node | None) -> str:
+        while node and bare(node).type == "as_expression":
+            node = parts(bare(node))[0]
         text = one_line(self.syntax.source(node and bare(node)), 10 * _QUOTED_WIDTH)
         if node and len(text) > _QUOTED_WIDTH and bare(node).type == "member_expression":
             return "…" + text[text.find(".", -_QUOTED_WIDTH) :]  # The end of a path says the most.

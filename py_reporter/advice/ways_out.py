@@ -24,12 +24,15 @@ _ASSIGNMENTS = (
     "public_field_definition",
 )
 _VALUE_WIDTH = 14
+_NAME_WIDTH = 24
 
 
 def way_out(site: Site, seen: Observation, observations: Sequence[Observation]) -> str | None:
     """`seen` is the one of the observations in which the mutant ran or differed."""
     if items := sorted_by(site):
         return f"find input where {items} must be reordered"
+    if site.node.type == "arrow_function" and (body := site.child("body")):
+        return f"have it called, and assert what needs {site.quote(body)}"
     if seen.value is None:
         return _for_statements(site, seen)
     if owner := condition_around(site):
@@ -56,7 +59,7 @@ def _where_it_goes(site: Site, seen: Observation) -> str | None:
         change = seen.inner.outcomes[0]
         name = seen.inner.function.rpartition(".")[2]
         return f"find input where it matters that {name}() gives {one_line(change.mutated, _VALUE_WIDTH)}"
-    return f"call {seen.functions[0]}, and assert what it does" if seen.functions else None
+    return None
 
 
 def _through(site: Site, holder: Node, seen: Observation) -> str | None:
@@ -69,6 +72,7 @@ def _through(site: Site, holder: Node, seen: Observation) -> str | None:
         return f"omit {left_out}, and find where this default matters"
     if holder.type == "arguments" and holder.parent:
         callee = site.part("function", holder.parent) or site.part("constructor", holder.parent)
+        callee = callee if len(callee) <= _NAME_WIDTH else callee.rpartition(".")[2]
         return f"see what {callee}() does with it" if _may_show(seen) else f"find input where {callee}() needs it"
     name = holder.type in _ASSIGNMENTS and (
         site.part("name", holder) or site.part("left", holder) or site.part("property", holder)

@@ -3,7 +3,7 @@
 import random
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -28,11 +28,14 @@ class Witness(NamedTuple):
     text: str
     original: str | None
     mutated: str | None
+    groups_differ: bool = False
 
     @property
-    def kind(self) -> tuple[bool, bool, bool]:
-        """Those that only one pattern matches sort first."""
-        return None not in (self.original, self.mutated), self.original is None, self.original == self.mutated
+    def rank(self) -> int:
+        """How plain the difference is, from 0 for a text that only one pattern matches to 3 for none."""
+        if self.original != self.mutated:
+            return 0 if None in (self.original, self.mutated) else 1
+        return 2 if self.groups_differ else 3
 
 
 class CannotCompareError(Exception):
@@ -52,8 +55,8 @@ def witness(original: str, mutated: str) -> Witness | None:
         with warnings.catch_warnings(action="error"):
             patterns = _compiled(original), _compiled(mutated)
             tried = (_tried(text, patterns) for pattern in patterns for text in _texts(pattern.pattern))
-            found = [each for each in tried if each.original != each.mutated]
-            best = min(found, key=lambda each: (each.kind[0], "\n" in each.text, len(each.text)), default=None)
+            found = [each for each in tried if each.original != each.mutated or each.groups_differ]
+            best = min(found, key=lambda each: (each.rank, "\n" in each.text, len(each.text)), default=None)
             return best and _simplest(best, patterns)
     except (re.error, regex.error, TimeoutError, Warning, IndexError, KeyError, OverflowError) as error:
         raise CannotCompareError from error
@@ -78,17 +81,14 @@ def _texts(pattern: str) -> list[str]:
     maker = Xeger(_Dice(0), star_plus_limit=3)
     matches = dict.fromkeys(maker.xeger(pattern).translate(_ODD_SPACES) for _ in range(_SAMPLES))
     short = (text for text in matches if len(text) <= _LONGEST_TEXT)
-    return [each for text in short for each in (text, *_with_more(text))]
-
-
-def _with_more(text: str) -> Iterator[str]:
-    for more in "a1 !/\n":
-        yield from (more + text, text + more)
+    extras = dict.fromkeys([*"a1 !/\n", *re.findall(r"[-@:,;=#&'\"<>%_]", pattern)])
+    return [each for text in short for more in ("", *extras) for each in dict.fromkeys((more + text, text + more))]
 
 
 def _tried(text: str, patterns: Sequence[regex.Pattern[str]]) -> Witness:
     one, other = (pattern.search(text, timeout=_SECONDS_FOR_A_MATCH) for pattern in patterns)
-    return Witness(text, one[0] if one else None, other[0] if other else None)
+    groups_differ = bool(one and other and one[0] == other[0] and one.groups("") != other.groups(""))
+    return Witness(text, one[0] if one else None, other[0] if other else None, groups_differ)
 
 
 def _simplest(found: Witness, patterns: Sequence[regex.Pattern[str]]) -> Witness:
@@ -96,7 +96,7 @@ def _simplest(found: Witness, patterns: Sequence[regex.Pattern[str]]) -> Witness
     for at in reversed(range(len(found.text))):
         for new in ("", *_PLAIN_CHARACTERS):
             simpler = _tried(found.text[:at] + new + found.text[at + 1 :], patterns)
-            if simpler.kind == found.kind and simpler.text:
+            if simpler.text and (simpler.rank, simpler.original is None) == (found.rank, found.original is None):
                 found = simpler
                 break
     return found

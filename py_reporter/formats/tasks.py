@@ -17,6 +17,7 @@ from py_reporter.system.text import one_line
 DEFAULT_MAX_TOKENS = 4000
 BYTES_PER_TOKEN = 3  # Code and hexadecimal keys take more tokens than prose does.
 _FOOTER_BYTES = 130
+_OTHERS_SHOWN = 10
 _OUTCOMES_SHOWN = 4
 _MARKS = {"noCoverage": " uncovered", "unverified": " unverified"}
 
@@ -128,6 +129,13 @@ def _observed_rows(seen: Evidence | None) -> list[str]:
     return ["", *map(inert, rows)]
 
 
+def _other_rows(detail: Detail) -> list[str]:
+    nearest = sorted(detail.others, key=lambda entry: abs(entry.line - detail.mutant.line))[:_OTHERS_SHOWN]
+    rows = [_entry_row(entry) for entry in detail.others if entry in nearest]
+    more = len(detail.others) - len(rows)
+    return ["", "Also open here", *rows, *[f"  and {more} more"] * (more > 0)] if rows else []
+
+
 def render_detail(detail: Detail, style: str) -> str:
     if style == "json":
         return msgspec.json.encode(detail).decode() + "\n"
@@ -138,7 +146,7 @@ def render_detail(detail: Detail, style: str) -> str:
     rows += _observed_rows(detail.mutant.observed)
     rows += _excerpt_rows("Source", detail.file, detail.body)
     rows += [row for use in detail.used_in or () for row in _excerpt_rows("Used in", detail.file, use)]
-    rows += ["", "Also open here", *map(_entry_row, detail.others)] if detail.others else []
+    rows += _other_rows(detail)
     rows += ["", inert(f"Test: {_where_to_test(detail)}")] if detail.test_file else []
     rows += [inert(f"Imports, {example}"), *_code_rows(detail.imports)] if detail.imports else []
     rows += ["", "Set-up", *_code_rows(detail.set_up)] if detail.set_up else []

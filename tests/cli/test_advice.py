@@ -124,9 +124,10 @@ def test_a_long_change_keeps_the_part_that_changed(workspace):
 
 def test_key_has_the_mocks_hooks_and_helpers_that_the_test_needs(workspace):
     needed = "jest.mock('./db');\nconst SIZE = 2;\nfunction make() { return SIZE; }\nafterEach(() => reset());\n"
-    tests = f"{needed}const unused = 1;\nit('works', () => f(make()));\n"
+    others = "const table = (n) => it(n, go);\ntable('one');\nwithClock('two', () => expect(1));\n"
+    tests = f"{needed}const unused = 1;\nit('works', () => f(make()));\n{others}"
     measure(workspace.write({FILE: "a > 1", "test/a.test.js": tests}), {FILE: [mutant("a > 1", "a >= 1")]})
-    assert f"Set-up\n{needed}\n" in workspace.cli("survivors", "--key", workspace.key("a >= 1")).out
+    assert f"Set-up\n{needed}\nA test to follow" in workspace.cli("survivors", "--key", workspace.key("a >= 1")).out
 
 
 def test_after_an_edit_and_a_rename_places_are_those_of_today(workspace):

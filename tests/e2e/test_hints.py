@@ -58,6 +58,7 @@ HINTS = [
     ("return words.join('-');", '""', "give words two or more items"),
     ("return [...xs];", "[]", "put an item in xs; assert result holds it"),
     ("return xs.map(f).sort((a, b) => a - b);", "a + b", "pass xs unsorted; assert the order"),
+    ("const T = { day: { hours: 2 * 12 } };", "2 / 12", "assert a result that depends on T.day.hours"),
     ("save(user);", ";", "assert the effect of save()"),
     ("switch (k) { case 1: return x; }", "case 1:", "assert that it returns x"),
 ]

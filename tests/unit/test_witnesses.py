@@ -1,6 +1,6 @@
 import pytest
 
-from py_reporter.advice.witnesses import CannotCompareError, witness
+from py_reporter.advice.witnesses import CannotCompareError, Witness, witness
 
 
 @pytest.mark.parametrize(
@@ -11,11 +11,13 @@ from py_reporter.advice.witnesses import CannotCompareError, witness
         (r"/\s+/g", r"/\s/g", ("  ", "  ", " ")),
         (r"/^(?<sign>-)?A$/i", r"/^(?<sign>-)A$/i", ("a", "a", None)),
         (r"/^.*x/", r"/.*x/", ("\nx", None, "x")),
+        (r"/^([^@]+)@/", r"/([^@]+)@/", ("@a@", None, "a@")),
+        (r"/(a+)(.*)/", r"/(a)(.*)/", ("aa", "aa", "aa", True)),
         (r"/a\d+.*/", r"/a\d.*/", None),
     ],
 )
 def test_the_simplest_text_that_tells_two_patterns_apart(original, mutated, expected):
-    assert witness(original, mutated) == expected
+    assert witness(original, mutated) == (expected and Witness(*expected))
 
 
 @pytest.mark.parametrize("pattern", [r"/(a)\1/", r"/\p{L}/u", r"/[^]/", r"/\A/", "/a/y", "/a{1000}/", "/(/", "/[[a]/"])

@@ -1,5 +1,5 @@
 // The modules of a Jest runtime. They are evaluated anew for each run, but for the packages that stay.
-const { isInProject, isInput } = require('../../runtime/disk.cjs');
+const { isInProject, isInput, readingModule } = require('../../runtime/disk.cjs');
 const { forgetSettings, watchIfBuiltIn, watchSettings } = require('../../runtime/leftovers.cjs');
 const { wrap } = require('../../runtime/wrap.cjs');
 const { Packages, packageNamed, packageOf } = require('../../runtime/packages.cjs');
@@ -32,7 +32,7 @@ class Modules {
     const reader = runtime.fileCache ?? runtime;
     wrap(reader, 'readFile', (original) => (file) => {
       this.#read.add(file);
-      return original.call(reader, file);
+      return readingModule(file, original.bind(reader));
     });
     const load = runtime.requireModuleOrMock.bind(runtime);
     runtime.requireModuleOrMock = (from, name) => {

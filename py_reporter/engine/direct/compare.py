@@ -143,7 +143,6 @@ def _with_calls(found: Observation, suite: Suite, calls: Sequence[Sequence[Noted
     is_comparable = bool(calls) and not any(
         result.get("result") == _ABSENT or any(map(_is_opaque, result.values())) for result in results
     )
-    found.functions = _some(path for result in results for path, text in result.items() if text.startswith(_FUNCTION))
     found.effect = Effect.HIDDEN if is_comparable and is_alike else Effect.UNSEEN
     return found
 

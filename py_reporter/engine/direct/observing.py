@@ -21,7 +21,6 @@ from py_reporter.project.config import Config
 from py_reporter.report.observations import Effect, Observation
 from py_reporter.system.cancelling import POLL_SECONDS
 
-_FILES_FOR_A_MUTANT = 6
 _MAY_BE_A_TIME = re.compile(r"\d")
 
 
@@ -29,12 +28,7 @@ def observations(
     survivors: Sequence[Case], workers: Sequence[Worker], config: Config, heartbeat: Callable[[], None]
 ) -> Iterator[Observed]:
     """The statuses are settled by now, so nothing that happens here can change one."""
-    by_suite: dict[Suite, list[Case]] = defaultdict(list)
-    for case in survivors:
-        # While a module loads it does the same for every test file.
-        in_tests = [suite for suite in case.noted if suite.covering.get(case.site) != {OUTSIDE_TESTS}]
-        for suite in _best_first(in_tests, case)[:_FILES_FOR_A_MUTANT]:
-            by_suite[suite].append(case)
+    by_suite = _by_suite(survivors)
     found: dict[tuple[Case, Suite], Observation] = {}
     free: queue.SimpleQueue[Worker] = queue.SimpleQueue()
     warm = [worker for worker in workers if worker.last_file][: 1 if any(s.shares for s in by_suite) else None]
@@ -64,6 +58,16 @@ def observations(
         tried = _best_first(case.tried, case)
         seen = [found.get((case, s)) or Observation(effect=Effect.UNKNOWN, test_file=s.file) for s in tried]
         yield Observed(case.mutant.id, seen)
+
+
+def _by_suite(survivors: Iterable[Case]) -> dict[Suite, list[Case]]:
+    by_suite: dict[Suite, list[Case]] = defaultdict(list)
+    for case in survivors:
+        for suite in case.noted:
+            # While a module loads it does the same for every test file.
+            if suite.covering.get(case.site) != {OUTSIDE_TESTS}:
+                by_suite[suite].append(case)
+    return by_suite
 
 
 def _best_first(suites: Iterable[Suite], case: Case) -> list[Suite]:

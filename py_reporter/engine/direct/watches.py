@@ -93,7 +93,11 @@ class Watches:
 
     def _around_call(self, function: Node, body: Node) -> Iterator[Wrap]:
         symbol = next(enclosing_symbols(self._syntax, function.start_byte, function.end_byte), None)
-        name = re.sub(r"[^\w$.]", "", symbol.name) if symbol and symbol.node == function else ""
+        name = (
+            re.sub(r"\sas\s.*\)|[^\w$.]", "", symbol.name, flags=re.DOTALL)
+            if symbol and symbol.node == function
+            else ""
+        )
         names = list(self._parameters(function))[:_PARAMETERS_SHOWN]
         is_constructor = self._syntax.field(function, "name") == "constructor"
         # In a constructor `this` may not be used until `super` has run.
