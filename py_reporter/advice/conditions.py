@@ -6,9 +6,9 @@ from itertools import dropwhile, takewhile
 from tree_sitter import Node
 
 from py_reporter.advice.site import JUMPS, Site, bare, statements_after, statements_in
+from py_reporter.source.comparisons import OPPOSITES
 from py_reporter.source.syntax import parts
 
-OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "===": "!==", "!==": "==="}
 _DROPS_THE_VALUE = ("expression_statement", "sequence_expression")
 _AROUND_A_LITERAL = ("arguments", "member_expression", "call_expression")
 _SIMPLE_STATEMENTS = ("return_statement", "throw_statement", "expression_statement", "lexical_declaration")
@@ -55,7 +55,7 @@ def other_operand_state(site: Site) -> str:
         (site.child("right" if site.is_in("left", each) else "left", each), site.operator(each) == "&&")
         for each in holders
     ]
-    needs = [(other, truth) for other, truth in needs if not _is_guarded(site, other)]
+    needs = [(other, truth) for other, truth in needs if not is_guarded(site, other)]
     states = " and ".join(describe_state(site, other, truth) for other, truth in needs)
     if len(needs) > 1 and len(states) > _STATES_WIDTH:
         truths = {"true" if truth else "false" for _, truth in needs}
@@ -63,7 +63,7 @@ def other_operand_state(site: Site) -> str:
     return f" with {states}" if states else ""
 
 
-def _is_guarded(site: Site, other: Node | None) -> bool:
+def is_guarded(site: Site, other: Node | None) -> bool:
     """As the right side of `!user || user.isGuest`, which has no value where the left one decides."""
     guard = re.fullmatch(r"!?([\w$.]+)(?: [!=]==? (?:null|undefined))?", site.quote(site.node))
     if not guard or other is None or other.start_byte < site.node.start_byte:

@@ -41,6 +41,15 @@ def destination(site: Site) -> tuple[str, bool]:
     return ".".join(keys), False
 
 
+def entry_around(site: Site) -> Node | None:
+    """The `key: value` or `[key, value]` whose value the mutant is."""
+    holder = next(iter(site.holders()), None)
+    is_row = (
+        holder is not None and holder.type == "array" and holder.parent is not None and holder.parent.type == "array"
+    )
+    return holder if holder and (holder.type == "pair" or is_row) else None
+
+
 def is_set_at_load(site: Site) -> bool:
     """Then no test can choose the values that go into it."""
     return site.in_file and not any(node.type in (*FUNCTIONS, "class_body") for node in with_ancestors(site.node))

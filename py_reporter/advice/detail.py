@@ -4,13 +4,14 @@ import textwrap
 
 from tree_sitter import Node
 
+from py_reporter.advice.ranking import ASSERTION
 from py_reporter.advice.set_up import is_import, set_up_of
 from py_reporter.advice.tasks import Describer, Entry, TaskList
 from py_reporter.project.project import Project
 from py_reporter.report.lines import MutantLine, Record
 from py_reporter.report.report import Report
 from py_reporter.source.markup import SCRIPT_SUFFIXES
-from py_reporter.source.symbols import Symbol, enclosing_symbols
+from py_reporter.source.symbols import Symbol, enclosing_symbols, symbols
 from py_reporter.source.syntax import Syntax, descendants, parts, with_ancestors
 from py_reporter.source.text import decode_source
 from py_reporter.system.resources import COMMAND
@@ -39,6 +40,7 @@ class Detail(Record, kw_only=True):
     patch: str | None = None
     body: Excerpt | None = None
     used_in: list[Excerpt] | None = None  # For a constant at the top level or a private function, its first uses.
+    calls: list[Excerpt] | None = None  # The functions of its file that its statement calls.
     others: list[Entry]
     test_file: str | None = None
     create: bool = False
@@ -96,6 +98,22 @@ def _uses(describer: Describer, mutant: MutantLine) -> list[Excerpt]:
     return list({excerpt.line: excerpt for excerpt in found}.values())
 
 
+def _callees(describer: Describer, mutant: MutantLine, shown: Symbol | None) -> list[Excerpt]:
+    """One of them often repeats a check, or undoes a change."""
+    placed = describer.placed(mutant)
+    if placed is None or shown is None:
+        return []
+    syntax, around = placed[0], with_ancestors(placed[0].node_around(*placed[1]))
+    statement = next((node for node in around if node.type.endswith(("_statement", "_declaration"))), shown.node)
+    calls = (syntax.field(node, "function") for node in descendants(statement) if node.type == "call_expression")
+    outside = (s for s in symbols(syntax) if not shown.node.start_byte <= s.node.start_byte < shown.node.end_byte)
+    by_name = {symbol.name: symbol for symbol in outside}
+    own_class = shown.name.rpartition(".")[0]
+    names = dict.fromkeys(call.replace("this.", f"{own_class}.", 1) for call in calls)
+    called = [by_name[name] for name in names if name in by_name]
+    return [_shortened(syntax, symbol.declaration, _MAX_TEST_LINES) for symbol in called[:_USES_SHOWN]]
+
+
 def _is_test(syntax: Syntax, node: Node) -> bool:
     callee = syntax.field(node, "function") if node.type == "call_expression" else ""
     is_statement = node.parent is not None and node.parent.type == "expression_statement"
@@ -141,11 +159,11 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
     now, file = tasks.describer.places.of(mutant)
     stale = tasks.is_stale(mutant)
     is_gone = stale and (file is None or now.file != mutant.file)  # Its key is no more.
-    symbols = list(tasks.describer.symbols(mutant))
-    function = symbols[0].name if symbols else None
+    holders = list(tasks.describer.symbols(mutant))
+    function = holders[0].name if holders else None
     # A closure makes no sense without the function whose variables it uses.
-    fitting = [s for s in symbols if not s.is_class and s.node.end_point.row - s.node.start_point.row < _MAX_BODY_LINES]
-    shown = next(iter(fitting[-1:] or symbols), None)
+    fitting = [s for s in holders if not s.is_class and s.node.end_point.row - s.node.start_point.row < _MAX_BODY_LINES]
+    shown = next(iter(fitting[-1:] or holders), None)
     others = [entry for _, task in tasks.tasks_of(mutant.file) for entry in task.mutants]
     first, last = now.git_lines.first - _LINES_AROUND, now.git_lines.last + _LINES_AROUND
     if shown:
@@ -154,7 +172,7 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
     test_file, exists = tasks.tests.for_source(mutant.file, [mutant])
     entry = tasks.describer.entry(mutant)
     seen = entry.observed if entry.observed and project.read(entry.observed.test_file) else None
-    if seen:
+    if seen and tasks.describer.rank(mutant) == ASSERTION:  # That very test lacks it.
         test_file, exists = seen.test_file, True
     detail = Detail(
         file=now.file,
@@ -164,6 +182,7 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
         patch=None if stale and file is None else now.patch,
         body=_body(tasks.describer, mutant, shown),
         used_in=_uses(tasks.describer, mutant) or None,
+        calls=_callees(tasks.describer, mutant, shown) or None,
         others=others,
         test_file=test_file,
         create=bool(test_file) and not exists,
@@ -175,7 +194,7 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
         names = [name for entry in mutant.covering_tests.files if entry.file == example for name in entry.names]
         detail.example_file = None if exists else example
         detail.imports = _imports(syntax)
-        if test := _test_at(syntax, seen.test_line if seen else None) or _nearby_test(
+        if test := _test_at(syntax, seen.test_line if seen and seen.test_file == example else None) or _nearby_test(
             syntax, names, (function or "").rpartition(".")[2]
         ):
             detail.nearby_test, detail.set_up = _shortened(syntax, test, _MAX_TEST_LINES), _set_up(syntax, test)

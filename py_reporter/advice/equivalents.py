@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
+from py_reporter.advice.conditions import condition_around
 from py_reporter.advice.guards import checked_before, never_true
 from py_reporter.advice.site import JUMPS, Site, bare, statements_after, statements_in
 from py_reporter.source.syntax import FUNCTIONS, descendants, parts, with_ancestors
@@ -136,9 +137,8 @@ def _is_field_overwritten(site: Site, field: Node, name: str) -> bool:
 def _same_at_the_boundary(site: Site) -> str | None:
     """As in `a > b ? a : b`, and `if (a > max) a = max`."""
     sides = [site.child("left"), site.child("right")]
-    holder = next(iter(site.holders()), None)
-    condition = holder and site.child("condition", holder)
-    if not (holder and condition and bare(condition) == site.node and _is_pure(site.node)):
+    holder = condition_around(site)
+    if holder is None or not _is_pure(site.node) or any(site.operator(each) in ("||", "!") for each in site.holders()):
         return None
     # Two properties are often objects, such as dates, which can be equal in order and differ otherwise.
     is_plain = any(side and side.type in ("identifier", "number") for side in sides)
@@ -147,6 +147,8 @@ def _same_at_the_boundary(site: Site) -> str | None:
     left, right = (_code(site, side) for side in sides)
     then, otherwise = site.child("consequence", holder), site.child("alternative", holder)
     if holder.type == "ternary_expression":
+        while otherwise and bare(otherwise).type == "ternary_expression":  # A clamp's other limit comes between.
+            otherwise = site.child("alternative", bare(otherwise))
         is_same = {_code(site, then), _code(site, otherwise)} == {left, right}
     else:
         done = [_code(site, each) for each in statements_in(then)] if then and not otherwise else []

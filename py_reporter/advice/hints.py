@@ -6,18 +6,19 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from py_reporter.advice.conditions import (
-    OPPOSITES,
     describe_state,
     inner_check,
     input_that_reaches,
+    is_guarded,
     other_operand_state,
     tests_make_it,
 )
-from py_reporter.advice.destinations import destination, is_set_at_load, sorted_by
+from py_reporter.advice.destinations import destination, entry_around, is_set_at_load, sorted_by
 from py_reporter.advice.effects import depending_on, doing, effect_of, new_value
 from py_reporter.advice.regex_hints import regex_hint
 from py_reporter.advice.site import Site
 from py_reporter.advice.visibility import can_see
+from py_reporter.source.comparisons import OPPOSITES
 from py_reporter.source.syntax import descendants, parts
 from py_reporter.system.text import one_line
 
@@ -112,6 +113,9 @@ def _logical(site: Site) -> str | None:
     left, right = site.part("left"), site.part("right")
     if site.operator() == "??":
         return f"assert the result with {left} nullish, and with it set"
+    guard = site.child("left")
+    if guard and is_guarded(replace(site, node=guard), site.child("right")):  # The mutant then throws.
+        return f"make {describe_state(site, guard, site.operator() == '||')}{other_operand_state(site)}"
     one = f"make exactly one of {left}, {right} true{other_operand_state(site)}" if left and right else None
     return _fallback(site) or one
 
@@ -176,6 +180,8 @@ def _unary(site: Site) -> str | None:
 def _value(site: Site, claim: str) -> str:
     """For a literal: the branch that uses it, and what to assert of it."""
     name, is_visible = destination(site)
+    if (entry := entry_around(site)) and not is_visible and "." not in name:
+        name = f"the entry {site.quote(entry)}"
     assertion = f"{name} {claim}" if is_visible else depending_on(name or f"this {site.quote(site.node)}")
     return _joined(input_that_reaches(site), f"assert {assertion}") or ""
 

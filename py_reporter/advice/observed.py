@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from py_reporter.advice.conditions import OPPOSITES, other_operand_state
-from py_reporter.advice.destinations import call_that_gets_it
+from msgspec.structs import replace
+
+from py_reporter.advice.conditions import other_operand_state
+from py_reporter.advice.destinations import call_that_gets_it, is_set_at_load
 from py_reporter.advice.site import Site, bare
-from py_reporter.advice.visibility import can_call, can_watch
+from py_reporter.advice.visibility import can_call, can_watch, is_callback
 from py_reporter.advice.ways_out import choice_between_operands, way_out
 from py_reporter.report.observations import Difference, Effect, Observation
+from py_reporter.source.comparisons import OPPOSITES, comparison_fed_by
 from py_reporter.source.syntax import descendants
 from py_reporter.system.text import one_line
 
@@ -32,14 +35,12 @@ class Advice(NamedTuple):
 
 def advice_from(observations: Sequence[Observation], site: Site, from_syntax: str | None) -> Advice | None:
     """None where nothing certain was seen."""
-    if site.node.type == "regex" and any(seen.value and seen.value.original.startswith("/") for seen in observations):
-        return None  # That the pattern itself differs says nothing about what it matches.
+    if _says_nothing(observations, site):
+        return None
     by_effect = {effect: [each for each in observations if each.effect is effect] for effect in Effect}
     for seen in by_effect[Effect.VISIBLE]:
         if public := _public_outcomes(seen, site):
-            telling = _most_telling(public)
-            cure = "call or compare it" if telling.original == telling.mutated == "[function]" else "assert it"
-            return Advice(f"{_change(telling)}{_in_test(seen)}; {cure}", seen, is_assertion=True)
+            return _for_an_assertion(_most_telling(public), seen, site)
     differing = [*by_effect[Effect.VISIBLE], *by_effect[Effect.UNSEEN], *by_effect[Effect.HIDDEN]]
     differing += [seen for seen in by_effect[Effect.UNKNOWN] if seen.value]  # The two runs then went different ways.
     for seen in differing:
@@ -47,13 +48,41 @@ def advice_from(observations: Sequence[Observation], site: Site, from_syntax: st
             return Advice(f"mock {callee} gets it unchecked{_in_test(seen)}", seen, is_assertion=True)
     if direct := _for_a_direct_call(differing, site):
         return direct
+    return _for_other_input(differing, observations, site, from_syntax)
+
+
+def _for_other_input(
+    differing: Sequence[Observation], observations: Sequence[Observation], site: Site, from_syntax: str | None
+) -> Advice | None:
+    if comparison := comparison_fed_by(site.syntax, site.node):  # Then it was that which was watched.
+        site = replace(site, node=comparison, replacement="")
+        from_syntax = f"find input where it flips {site.quote(comparison)}{other_operand_state(site)}"
     if differing:
         return Advice(_without_visible_effect(differing[0], observations, site), differing[0])
-    if observations and len(by_effect[Effect.SAME]) == len(observations):
+    if observations and all(seen.effect is Effect.SAME for seen in observations):
         return Advice(_for_new_input(observations, site, from_syntax), observations[0])
     if (reached := [seen for seen in observations if seen.hits]) and from_syntax and from_syntax.startswith(_NEW_INPUT):
         return Advice(f"unless a test does: {from_syntax}", reached[0])  # Not every value could be compared.
     return None
+
+
+def _says_nothing(observations: Sequence[Observation], site: Site) -> bool:
+    """That a pattern differs says nothing of what it matches. And a test that loads a module need not use it."""
+    is_pattern = site.node.type == "regex" and any(
+        seen.value and seen.value.original[0] == "/" for seen in observations
+    )
+    return is_pattern or is_set_at_load(site)
+
+
+def _for_an_assertion(telling: Difference, seen: Observation, site: Site) -> Advice:
+    change, values = f"{_change(telling)}{_in_test(seen)}", {telling.original, telling.mutated}
+    if telling.path.startswith("result") and is_callback(site, seen.function):
+        return Advice(f"a callback's {change}; look for what uses that, or accept", seen)
+    if values == {"undefined", "absent"}:  # Few callers could tell, so it does not come first.
+        return Advice(f"{change}; only toStrictEqual sees it", seen)
+    return Advice(
+        f"{change}; {'call or compare it' if values == {'[function]'} else 'assert it'}", seen, is_assertion=True
+    )
 
 
 def _for_a_direct_call(differing: Sequence[Observation], site: Site) -> Advice | None:
@@ -88,7 +117,8 @@ def _most_telling(differences: Sequence[Difference]) -> Difference:
     if ending >= {"result", "error"}:
         threw = any(each.path == "error" and each.original != "absent" for each in differences)
         return Difference("it", *("throws", "returns")[:: 1 if threw else -1])
-    return min(differences, key=lambda each: (not each.path.startswith(("result", "error")), "…" in each.original))
+    plain = [each for each in differences if {each.original, each.mutated} != {"undefined", "absent"}] or differences
+    return min(plain, key=lambda each: (not each.path.startswith(("result", "error")), "…" in each.original))
 
 
 def _around_difference(one: str, other: str) -> tuple[str, str]:
@@ -98,14 +128,19 @@ def _around_difference(one: str, other: str) -> tuple[str, str]:
         (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), min(len(one), len(other))
     )
     start = max(0, min(shared - 4, max(len(one), len(other)) - _VALUE_WIDTH))
-    cut = [one_line(f"…{text[start:]}" if start > 1 else text, _VALUE_WIDTH) for text in (one, other)]
+    rests = (f"…{text[start:]}" if start > 1 else text for text in (one, other))
+    # Spaces are kept as they are, since they may be the difference.
+    cut = [rest if len(rest) <= _VALUE_WIDTH else f"{rest[: _VALUE_WIDTH - 1]}…" for rest in rests]
     return cut[0], cut[1]
 
 
 def _change(difference: Difference) -> str:
     path = difference.path.removeprefix("this.")
     path = path if len(path) <= _PATH_WIDTH else f"…{path[-_PATH_WIDTH:]}"
-    if difference.original == difference.mutated:  # The difference lies in what is not shown.
+    if difference.original == difference.mutated or "?" in (
+        difference.original,
+        difference.mutated,
+    ):  # The difference lies in what is not shown.
         return f"{path} differs"
     return f"{path} {'→'.join(_around_difference(difference.original, difference.mutated))}"
 
@@ -137,7 +172,8 @@ def _without_visible_effect(seen: Observation, observations: Sequence[Observatio
     if seen.effect is not Effect.HIDDEN:
         return f"{what}{_in_test(seen)}, effect unseen{f'; {way}' if way else ''}"
     where = f" at {text}" if (text := _operands_text(site, seen.operands) or _arguments_text(seen)) else ""
-    return f"{what}{where}, same result{f'; {way}' if way else ''}"
+    is_untried = way is not None and way.startswith("make ")
+    return f"{what}{where}, same result; {way or 'find other input'}{'' if is_untried else ', or accept'}"
 
 
 def _arguments_text(seen: Observation) -> str:

@@ -155,7 +155,7 @@ class TaskList:
         stale = any(map(self.is_stale, self._by_file[file]))
         for (function, *_), entries in by_function.items():
             entries.sort(key=lambda pair: -pair[0])
-            seen_in = next((entry.observed.test_file for _, entry in entries if entry.observed), None)
+            seen_in = next((e.observed.test_file for rank, e in entries if e.observed and rank == ASSERTION), None)
             is_own = seen_in is not None and stays_inside(seen_in)
             task = Task(
                 file=file_now,

@@ -89,3 +89,13 @@ def can_call(site: Site) -> bool:
     holder, *members = symbol.name.split(".")
     is_nested = any(node.type in FUNCTIONS for node in with_ancestors(function.parent))
     return not is_nested and _is_exported(site, holder) and not any(_is_private(site, each) for each in members)
+
+
+def is_callback(site: Site, function: str) -> bool:
+    """Whether a function of the mutant's file is handed to other code, which gets its result in place of a test."""
+    if not function:
+        nearest = next((node for node in with_ancestors(site.node) if node.type in FUNCTIONS), None)
+        return nearest is not None and nearest.parent is not None and nearest.parent.type == "arguments"
+    outer, _, name = function.rpartition(".")
+    is_passed = _has(site.syntax.text, rf"[(,]\s*{re.escape(name)}\s*[,)]")
+    return bool(outer) and is_passed and _is_declared(site, name)

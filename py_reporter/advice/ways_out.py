@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from py_reporter.advice.conditions import OPPOSITES, condition_around, defaulted, describe_state, other_operand_state
-from py_reporter.advice.destinations import sorted_by
+from py_reporter.advice.conditions import condition_around, defaulted, describe_state, other_operand_state
+from py_reporter.advice.destinations import entry_around, sorted_by
 from py_reporter.advice.effects import first_effect
 from py_reporter.advice.site import JUMPS, Site, statements_in
 from py_reporter.report.observations import Effect, Observation
+from py_reporter.source.comparisons import OPPOSITES
 from py_reporter.system.text import one_line
 
 _BRANCHINGS = ("if_statement", "ternary_expression")
@@ -32,26 +33,24 @@ def way_out(site: Site, seen: Observation, observations: Sequence[Observation]) 
     if items := sorted_by(site):
         return f"find input where {items} must be reordered"
     if site.node.type == "arrow_function" and (body := site.child("body")):
-        return f"have it called, and assert what needs {site.quote(body)}"
+        return f"look for what needs {site.quote(body)}"
     if seen.value is None:
         return _for_statements(site, seen)
     if owner := condition_around(site):
         return _untried_way(site, owner, observations) or _for_condition(site, owner, seen)
-    comparison = next((each for each in site.holders() if site.operator(each) in OPPOSITES), None)
-    if comparison and not _is_compared_literal(site, comparison):
-        return f"find input where it flips {site.quote(comparison)}"
     return _as_an_operand(site) or _where_it_goes(site, seen)
 
 
 def _as_an_operand(site: Site) -> str | None:
     """For a part of a test whose answer the other operands of && or || have overruled."""
-    states = (
-        other_operand_state(replace(site, node=each)) for each in site.holders() if each.type == "binary_expression"
-    )
+    tests = (each for each in site.holders() if each.type == "binary_expression")
+    states = (other_operand_state(replace(site, node=each)) for each in tests)
     return next((f"find input{state}" for state in states if state), None)
 
 
 def _where_it_goes(site: Site, seen: Observation) -> str | None:
+    if entry := entry_around(site):
+        return f"find input that needs {site.quote(entry)}"
     for holder in site.holders():
         if way := _through(site, holder, seen):
             return way
@@ -65,7 +64,7 @@ def _where_it_goes(site: Site, seen: Observation) -> str | None:
 def _through(site: Site, holder: Node, seen: Observation) -> str | None:
     """None if the holder only hands the value on."""
     if holder.type == "switch_case" and site.is_in("value", holder):
-        return "find input that default would spoil, or an empty one"
+        return "find input that default would spoil, such as an empty one"
     if holder.type == "subscript_expression" and site.is_in("index", holder):
         return f"find input where that item of {site.part('object', holder)} differs"
     if left_out := defaulted(site, holder):
@@ -79,7 +78,9 @@ def _through(site: Site, holder: Node, seen: Observation) -> str | None:
     )
     if not name:
         return None
-    return f"assert what follows from {name}" if _may_show(seen) else f"find input where that change to {name} matters"
+    return (
+        f"look for an effect through {name}" if _may_show(seen) else f"find input where that change to {name} matters"
+    )
 
 
 def choice_between_operands(site: Site) -> str | None:
@@ -89,10 +90,6 @@ def choice_between_operands(site: Site) -> str | None:
     if not owner or {site.part("consequence", owner), site.part("alternative", owner)} != sides:
         return None
     return f"give {site.part('left')} and {site.part('right')} the same value as two objects; assert which is kept"
-
-
-def _is_compared_literal(site: Site, comparison: Node) -> bool:
-    return site.node.parent == comparison and site.node.type in ("string", "template_string", "true", "false")
 
 
 def _leaves(branch: Node | None) -> bool:
@@ -109,7 +106,9 @@ def _for_statements(site: Site, seen: Observation) -> str | None:
 def _untried_way(site: Site, owner: Node, observations: Sequence[Observation]) -> str | None:
     """A mutant that turns a condition round differs both ways, and the tests may have gone only one."""
     condition = site.child("condition", owner)
-    is_negation = site.new_operator == OPPOSITES.get(site.operator()) or site.operator() == "!"
+    is_negation = (
+        bool(site.replacement) and site.new_operator == OPPOSITES.get(site.operator())
+    ) or site.operator() == "!"
     truths = {value for seen in observations for value in seen.values}
     if site.replacement in ("true", "false") or not is_negation or not all(seen.values for seen in observations):
         return None

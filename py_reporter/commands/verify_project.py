@@ -28,7 +28,7 @@ from py_reporter.report.results import results_of
 from py_reporter.system.files import PathName
 from py_reporter.system.json_input import STANDARD_STREAM
 from py_reporter.system.resources import COMMAND
-from py_reporter.tracking.accepted import open_mutants
+from py_reporter.tracking.accepted import can_be_accepted, open_mutants
 from py_reporter.tracking.selectors import Selectors
 
 
@@ -165,7 +165,9 @@ def verify_project(here: Project, report: PathName | None, asked: Asked) -> list
 
 def _add_hints(outcomes: Mapping[MutantId, Outcome], report: Report, project: Project) -> None:
     """So that a second try knows what the first one missed."""
-    describer = Describer(report, project)
-    for line in report.mutants:
-        if line.id in outcomes and (entry := describer.entry(line)) and (entry.observed or entry.likely):
+    describer, still_open = Describer(report, project), {line.id for line in open_mutants(report, project)}
+    for line in (line for line in report.mutants if line.id in outcomes):
+        if can_be_accepted(line) and line.id not in still_open:
+            outcomes[line.id].hint = "it is accepted, so the gate lets it pass"
+        elif (entry := describer.entry(line)).observed or entry.likely:
             outcomes[line.id].hint = entry.hint

@@ -146,6 +146,7 @@ def render_detail(detail: Detail, style: str) -> str:
     rows += _observed_rows(detail.mutant.observed)
     rows += _excerpt_rows("Source", detail.file, detail.body)
     rows += [row for use in detail.used_in or () for row in _excerpt_rows("Used in", detail.file, use)]
+    rows += [row for callee in detail.calls or () for row in _excerpt_rows("Calls", detail.file, callee)]
     rows += _other_rows(detail)
     rows += ["", inert(f"Test: {_where_to_test(detail)}")] if detail.test_file else []
     rows += [inert(f"Imports, {example}"), *_code_rows(detail.imports)] if detail.imports else []

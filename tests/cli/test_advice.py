@@ -130,6 +130,14 @@ def test_key_has_the_mocks_hooks_and_helpers_that_the_test_needs(workspace):
     assert f"Set-up\n{needed}\nA test to follow" in workspace.cli("survivors", "--key", workspace.key("a >= 1")).out
 
 
+def test_key_shows_who_calls_a_private_function_and_what_its_statement_calls(workspace):
+    caller, callee = "export function api(a) { return check(a); }", "function wrap(b) { return [b]; }"
+    code = f"{caller}\nfunction check(a) {{ return wrap(a > 1); }}\n{callee}\n"
+    measure(workspace.write({FILE: code}), {FILE: [mutant("a > 1", "a >= 1")]})
+    out = workspace.cli("survivors", "--key", workspace.key("a >= 1")).out
+    assert f"Used in, {FILE}:1\n{caller}\n\nCalls, {FILE}:3\n{callee}\n" in out
+
+
 def test_after_an_edit_and_a_rename_places_are_those_of_today(workspace):
     key = on_main(workspace, "Survived").key("a >= 1")
     workspace.git("mv", FILE, "src/b.js")

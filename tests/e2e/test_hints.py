@@ -59,6 +59,13 @@ HINTS = [
     ("return [...xs];", "[]", "put an item in xs; assert result holds it"),
     ("return xs.map(f).sort((a, b) => a - b);", "a + b", "pass xs unsorted; assert the order"),
     ("const T = { day: { hours: 2 * 12 } };", "2 / 12", "assert a result that depends on T.day.hours"),
+    ("return user && user.name;", "user || user.name", "make user falsy"),
+    ("Object.entries({ k: 'v' });", '""', "assert a result that depends on the entry k: 'v'"),
+    (
+        "return max && n > max ? max : n < min ? min : n;",
+        "n >= max",
+        "likely equivalent: where n equals max, either way gives that value",
+    ),
     ("save(user);", ";", "assert the effect of save()"),
     ("switch (k) { case 1: return x; }", "case 1:", "assert that it returns x"),
 ]

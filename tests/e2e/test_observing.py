@@ -62,7 +62,7 @@ def test_each_survivor_gets_the_hint_for_its_case(workspace, runner):
         "'!' → \"\"": 'result.token "***!"→"***" in "sends"; assert it',
         "cents >= 5000 → cents > 5000": "cents was 1234, 9876; try 5000",
         "i * 1 → i / 1": "never differed: i was 3; try another",
-        "-i → +i": "differed at i=3, same result; find input where Math.abs() needs it",
+        "-i → +i": "differed at i=3, same result; find input where Math.abs() needs it, or accept",
     }
     assert {change: found[change]["hint"] for change in expected} == expected
     assert next(iter(found.values()))["observed"]["effect"] == "unasserted"
@@ -78,6 +78,8 @@ def test_each_survivor_gets_the_hint_for_its_case(workspace, runner):
     boundary = entries(project)["cents >= 5000 → cents > 5000"]
     assert boundary["hint"] == "test cents at exactly 5000"
     assert project.cli("verify", boundary["key"]).out.endswith("alive # cents was 1234, 9876, 4999; try 5000\n")
+    project.cli("accept", boundary["key"], "--reason", "either will do").expect(0)
+    assert project.cli("verify", boundary["key"]).out.endswith("alive # it is accepted, so the gate lets it pass\n")
 
 
 def test_a_test_is_named_only_if_it_kills_none_of_the_mutants_that_it_reaches(workspace):
@@ -114,7 +116,10 @@ test('invalid', () => expect(starts({ valid: false })).toBe(false));
     project = small(workspace).write({FILE: source, TEST_FILE: tests})
     project.cli("run").expect(1)
     found = entries(project)
-    assert found["a > b → true"]["hint"] == "differed at a=1, same result; find such input where locale is wrong"
+    assert (
+        found["a > b → true"]["hint"]
+        == "differed at a=1, same result; find such input where locale is wrong, or accept"
+    )
     assert (
         found["!span.valid → false"]["hint"]
         == 'differed in "invalid", effect unseen; rule out what the code below does'
@@ -152,11 +157,12 @@ test('saves', () => expect(save({ size: undefined })).toBe('saved'));
     found = entries(project)
     expected = {
         "text === '' → false": 'call isBlank("") itself: result true→false',
-        "isBlank(text) → false": 'differed at text="", same result; find input that the code below would spoil',
+        "isBlank(text) → false": 'differed at text="", same result; '
+        "find input that the code below would spoil, or accept",
         "box.width < 10 → true": "never differed; make box.width >= 10 with box.isOpen truthy",
         "a < b → a <= b": "never differed; give a and b the same value as two objects; assert which is kept",
-        "n + 1 → n - 1": "differed at n=5, same result; find input where it flips n + 1 > 100",
-        "a - b → a + b": "differed at a=2, same result; find input where list must be reordered",
+        "n + 1 → n - 1": "never differed; find input where it flips n + 1 > 100",
+        "a - b → a + b": "differed at a=2, same result; find input where list must be reordered, or accept",
         "size !== undefined → size === undefined": "differed at size=undefined, same result; make size !== undefined",
     }
     assert {change: found[change]["hint"] for change in expected} == expected
@@ -173,12 +179,17 @@ export function adder(step) {
   const by = step * 2;
   return { add: (n) => n + by };
 }
+export function track(job, busy) {
+  const done = () => busy.size > 9;
+  job.then(done);
+}
 export const rules = () => ({ id: /^\\d+$/ });
 """
     tests = """\
-import { adder, merged, rules } from '../src/total.js';
+import { adder, merged, rules, track } from '../src/total.js';
 test('merges', () => void merged([() => 1]));
 test('adds', () => void adder(3));
+test('tracks', async () => await track(Promise.resolve(), new Set()));
 test('has rules', () => expect(rules().id.test('1')).toBe(true));
 """
     project = small(workspace).write({FILE: source, TEST_FILE: tests})
@@ -186,7 +197,8 @@ test('has rules', () => expect(rules().id.test('1')).toBe(true));
     found = entries(project)
     expected = {
         "hooks.length > 1 → true": 'result.run differs in "merges"; call or compare it',
-        "step * 2 → step / 2": 'differed in "adds", effect unseen; assert what follows from by',
+        "step * 2 → step / 2": 'differed in "adds", effect unseen; look for an effect through by',
+        "busy.size > 9 → true": 'a callback\'s result false→true in "tracks"; look for what uses that, or accept',
         r"/^\d+$/ → /\d+$/": 'try "a1", which only the mutant matches',
     }
     assert {change: found[change]["hint"] for change in expected} == expected

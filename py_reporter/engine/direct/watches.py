@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from py_reporter.engine.direct.wraps import Layer, Wrap, can_be_bracketed, first_in_body
+from py_reporter.source.comparisons import comparison_fed_by
 from py_reporter.source.symbols import enclosing_symbols
 from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts, with_ancestors
 
@@ -60,6 +61,8 @@ class Watches:
 
     def _where_it_acts(self, code: Node) -> Node:
         """A literal always differs from its mutant. What tells more is the comparison or search that it is for."""
+        if comparison := comparison_fed_by(self._syntax, code):
+            return comparison
         holder = code.parent
         if holder is None or code.type not in ("string", "template_string", "regex", "true", "false"):
             return code
