@@ -1,5 +1,7 @@
 """Where the value of a mutated expression goes."""
 
+from collections.abc import Collection
+
 from tree_sitter import Node
 
 from py_reporter.advice.site import Site
@@ -10,15 +12,31 @@ _PASSING_ON = (
     *("ternary_expression", "binary_expression", "array", "object", "template_substitution", "template_string"),
     *("as_expression", "satisfies_expression"),
 )
+_HOOKS_WITH_DEPENDENCIES = ("useCallback", "useEffect", "useImperativeHandle", "useLayoutEffect", "useMemo")
 _AROUND_AN_ARGUMENT = ("pair", "object", "array", "template_substitution", "template_string", "ternary_expression")
 
 
 def sorted_by(site: Site) -> str | None:
-    """What is sorted, if the mutant is the comparison that a sort is given, or is in it."""
+    return _items_of_callback(site, ("sort", "toSorted"))
+
+
+def searched_by(site: Site) -> str | None:
+    return _items_of_callback(site, ("every", "filter", "find", "findIndex", "findLast", "findLastIndex", "some"))
+
+
+def dependencies_hook(site: Site) -> Node | None:
+    """The call of a React hook, if the mutant is its list of dependencies."""
+    call = site.node.parent.parent if site.node.type == "array" and site.node.parent else None
+    name = site.part("function", call).removeprefix("React.") if call and call.type == "call_expression" else ""
+    return call if name in _HOOKS_WITH_DEPENDENCIES else None
+
+
+def _items_of_callback(site: Site, methods: Collection[str]) -> str | None:
+    """The list that one of these methods is called on, if the mutant is the function that it is given, or is in it."""
     function = next((node for node in with_ancestors(site.node) if node.type in FUNCTIONS), None)
     call = function.parent.parent if function and function.parent and function.parent.type == "arguments" else None
     callee = call and site.child("function", call)
-    if callee is None or site.part("property", callee) not in ("sort", "toSorted"):
+    if callee is None or site.part("property", callee) not in methods:
         return None
     items = site.child("object", callee)
     while items and (earlier := site.child("function", items)) and (source := site.child("object", earlier)):

@@ -1,33 +1,22 @@
 """All that it takes to write the test for one mutant, without opening another file."""
 
-import textwrap
-
 from tree_sitter import Node
 
+from py_reporter.advice.excerpts import LINES_AROUND, SHORT_LINES, Excerpt, excerpt_of, shortened
 from py_reporter.advice.ranking import ASSERTION
+from py_reporter.advice.related_code import callees_of, uses_of
 from py_reporter.advice.set_up import is_import, set_up_of
 from py_reporter.advice.tasks import Describer, Entry, TaskList
 from py_reporter.project.project import Project
 from py_reporter.report.lines import MutantLine, Record
 from py_reporter.report.report import Report
 from py_reporter.source.markup import SCRIPT_SUFFIXES
-from py_reporter.source.symbols import Symbol, enclosing_symbols, symbols
+from py_reporter.source.symbols import Symbol
 from py_reporter.source.syntax import Syntax, descendants, parts, with_ancestors
 from py_reporter.source.text import decode_source
 from py_reporter.system.resources import COMMAND
 
 _MAX_BODY_LINES = 120
-_MAX_TEST_LINES = 25
-_USES_SHOWN = 2
-_LINES_AROUND = 8
-_MAX_LINE_CHARACTERS = 400
-
-
-class Excerpt(Record):
-    """Some lines of a file."""
-
-    line: int
-    text: str
 
 
 class Detail(Record, kw_only=True):
@@ -39,8 +28,8 @@ class Detail(Record, kw_only=True):
     mutant: Entry
     patch: str | None = None
     body: Excerpt | None = None
-    used_in: list[Excerpt] | None = None  # For a constant at the top level or a private function, its first uses.
-    calls: list[Excerpt] | None = None  # The functions of its file that its statement calls.
+    used_in: list[Excerpt] | None = None  # For a constant, a method or a private function, its first uses.
+    calls: list[Excerpt] | None = None  # The first functions that are called from its statement on.
     others: list[Entry]
     test_file: str | None = None
     create: bool = False
@@ -51,67 +40,19 @@ class Detail(Record, kw_only=True):
     verify: str | None = None
 
 
-def _excerpt(text: str, first: int, last: int) -> Excerpt:
-    rows = [
-        row.rstrip("\r")[:_MAX_LINE_CHARACTERS] for row in text.removeprefix("\ufeff").split("\n")[first - 1 : last]
-    ]
-    return Excerpt(first, textwrap.dedent("\n".join(rows)))
-
-
 def _body(describer: Describer, mutant: MutantLine, symbol: Symbol | None) -> Excerpt | None:
     now, file = describer.places.of(mutant)
     if file is None:
         return None
     first, last = now.git_lines
-    top, bottom = max(1, first - _LINES_AROUND), last + _LINES_AROUND
+    top, bottom = max(1, first - LINES_AROUND), last + LINES_AROUND
     if placed := describer.placed(mutant):
         nodes = list(with_ancestors(placed[0].node_around(*placed[1])))
         whole = symbol.declaration if symbol else nodes[max(0, len(nodes) - 2)]
         if whole.parent:
             top, bottom = whole.start_point.row + 1, whole.end_point.row + 1
     top = max(top, min(first - _MAX_BODY_LINES // 2, bottom - _MAX_BODY_LINES))
-    return _excerpt(file.mutated.source.text, top, min(bottom, top + _MAX_BODY_LINES))
-
-
-def _uses(describer: Describer, mutant: MutantLine) -> list[Excerpt]:
-    placed = describer.placed(mutant)
-    if placed is None:
-        return []
-    syntax, around = placed[0], list(with_ancestors(placed[0].node_around(*placed[1])))
-    is_in_function = next(describer.symbols(mutant), None) is not None
-    if is_in_function and any(node.type in ("export_statement", "class_body") for node in around):
-        return []
-    declared = next((n for n in reversed(around) if n.type in ("variable_declarator", "function_declaration")), None)
-    if declared is None:
-        return []
-    name = syntax.field(declared, "name")
-    named = (node for node in descendants(syntax.root) if node.type == "identifier" and syntax.source(node) == name)
-    uses = [node for node in named if not declared.start_byte <= node.start_byte < declared.end_byte]
-    found = []
-    for use in uses[:_USES_SHOWN]:
-        symbol = next(enclosing_symbols(syntax, use.start_byte, use.end_byte), None)
-        whole, line = symbol.declaration if symbol else use.parent or use, use.start_point.row + 1
-        if line - whole.start_point.row > _MAX_TEST_LINES:
-            found.append(_excerpt(syntax.text, line - _LINES_AROUND, line + _LINES_AROUND))
-        else:
-            found.append(_shortened(syntax, whole, _MAX_TEST_LINES))
-    return list({excerpt.line: excerpt for excerpt in found}.values())
-
-
-def _callees(describer: Describer, mutant: MutantLine, shown: Symbol | None) -> list[Excerpt]:
-    """One of them often repeats a check, or undoes a change."""
-    placed = describer.placed(mutant)
-    if placed is None or shown is None:
-        return []
-    syntax, around = placed[0], with_ancestors(placed[0].node_around(*placed[1]))
-    statement = next((node for node in around if node.type.endswith(("_statement", "_declaration"))), shown.node)
-    calls = (syntax.field(node, "function") for node in descendants(statement) if node.type == "call_expression")
-    outside = (s for s in symbols(syntax) if not shown.node.start_byte <= s.node.start_byte < shown.node.end_byte)
-    by_name = {symbol.name: symbol for symbol in outside}
-    own_class = shown.name.rpartition(".")[0]
-    names = dict.fromkeys(call.replace("this.", f"{own_class}.", 1) for call in calls)
-    called = [by_name[name] for name in names if name in by_name]
-    return [_shortened(syntax, symbol.declaration, _MAX_TEST_LINES) for symbol in called[:_USES_SHOWN]]
+    return excerpt_of(file.mutated.source.text, top, min(bottom, top + _MAX_BODY_LINES))
 
 
 def _is_test(syntax: Syntax, node: Node) -> bool:
@@ -132,20 +73,14 @@ def _nearby_test(syntax: Syntax, names: list[str], word: str) -> Node | None:
         code, arguments = syntax.source(test), test.child_by_field_name("arguments")
         title = syntax.source(next(iter(parts(arguments)), None))[1:-1] if arguments else ""
         covers = bool(title) and any(name.endswith(title) for name in names)
-        return code.count("\n") < _MAX_TEST_LINES, f"{word}(" in code, covers, -len(code)
+        return code.count("\n") < SHORT_LINES, f"{word}(" in code, covers, -len(code)
 
     return max((node for node in descendants(syntax.root) if _is_test(syntax, node)), key=nearness, default=None)
 
 
-def _shortened(syntax: Syntax, node: Node, limit: int) -> Excerpt:
-    first, last = node.start_point.row + 1, node.end_point.row + 1
-    excerpt = _excerpt(syntax.text, first, min(last, first + limit))
-    return Excerpt(first, excerpt.text + "\n…" * (last > first + limit))
-
-
 def _set_up(syntax: Syntax, test: Node) -> str | None:
     # Statements that share a line have the same excerpt.
-    excerpts = (_shortened(syntax, node, _MAX_BODY_LINES) for node in set_up_of(syntax, test))
+    excerpts = (shortened(syntax, node, _MAX_BODY_LINES) for node in set_up_of(syntax, test))
     return "\n".join({excerpt.line: excerpt.text for excerpt in excerpts}.values()) or None
 
 
@@ -165,14 +100,15 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
     fitting = [s for s in holders if not s.is_class and s.node.end_point.row - s.node.start_point.row < _MAX_BODY_LINES]
     shown = next(iter(fitting[-1:] or holders), None)
     others = [entry for _, task in tasks.tasks_of(mutant.file) for entry in task.mutants]
-    first, last = now.git_lines.first - _LINES_AROUND, now.git_lines.last + _LINES_AROUND
+    first, last = now.git_lines.first - LINES_AROUND, now.git_lines.last + LINES_AROUND
     if shown:
         first, last = shown.node.start_point.row + 1, shown.node.end_point.row + 1
     others = [entry for entry in others if first <= entry.line <= last]
     test_file, exists = tasks.tests.for_source(mutant.file, [mutant])
     entry = tasks.describer.entry(mutant)
     seen = entry.observed if entry.observed and project.read(entry.observed.test_file) else None
-    if seen and tasks.describer.rank(mutant) == ASSERTION:  # That very test lacks it.
+    lacks_assertion = tasks.describer.rank(mutant) == ASSERTION
+    if seen and lacks_assertion:
         test_file, exists = seen.test_file, True
     detail = Detail(
         file=now.file,
@@ -181,13 +117,15 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
         mutant=entry,
         patch=None if stale and file is None else now.patch,
         body=_body(tasks.describer, mutant, shown),
-        used_in=_uses(tasks.describer, mutant) or None,
-        calls=_callees(tasks.describer, mutant, shown) or None,
         others=others,
         test_file=test_file,
         create=bool(test_file) and not exists,
         verify=f"{COMMAND} run --stale" if is_gone and mutant.rerun_exact else mutant.rerun_exact,
     )
+    if (placed := tasks.describer.placed(mutant)) and not lacks_assertion:
+        syntax, code = placed[0], placed[0].node_around(*placed[1])
+        detail.used_in = uses_of(syntax, code, shown) or None
+        detail.calls = (shown and callees_of(project, now.file, syntax, code, shown)) or None
     example = test_file if exists else tasks.tests.example()
     if example and example.endswith(SCRIPT_SUFFIXES) and (data := project.read(example)):
         syntax = Syntax.of_file(example, decode_source(data))
@@ -197,5 +135,5 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
         if test := _test_at(syntax, seen.test_line if seen and seen.test_file == example else None) or _nearby_test(
             syntax, names, (function or "").rpartition(".")[2]
         ):
-            detail.nearby_test, detail.set_up = _shortened(syntax, test, _MAX_TEST_LINES), _set_up(syntax, test)
+            detail.nearby_test, detail.set_up = shortened(syntax, test), _set_up(syntax, test)
     return detail

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from tree_sitter import Node
 
 from py_reporter.advice.conditions import condition_around
-from py_reporter.advice.guards import checked_before, never_true
+from py_reporter.advice.destinations import dependencies_hook
+from py_reporter.advice.guards import checked_before, never_true, used_before
 from py_reporter.advice.site import JUMPS, Site, bare, statements_after, statements_in
 from py_reporter.source.syntax import FUNCTIONS, descendants, parts, with_ancestors
 
@@ -183,12 +184,16 @@ def _same_either_way(site: Site) -> str | None:
 def _checked_again(site: Site) -> str | None:
     links = [child for child in site.node.children if child.type in ("optional_chain", "?.")]
     if links and site.replacement.count("?.") < site.syntax.source(site.node).count("?."):
-        return checked_before(site.syntax, site.node.children[0])
+        return checked_before(site.syntax, site.node.children[0]) or used_before(site.syntax, site.node.children[0])
     return never_true(site.syntax, site.node) if site.replacement == "false" else None
+
+
+def _same_dependencies(site: Site) -> str | None:
+    return "a constant dependency never changes either" if dependencies_hook(site) and not parts(site.node) else None
 
 
 def why_equivalent(site: Site) -> str | None:
     if not site.in_file:
         return None
-    kinds = (_same_case, _overwritten, _same_at_the_boundary, _same_either_way, _checked_again)
+    kinds = (_same_case, _overwritten, _same_at_the_boundary, _same_either_way, _checked_again, _same_dependencies)
     return next(filter(None, (kind(site) for kind in kinds)), None)

@@ -1,12 +1,18 @@
 """What an earlier check in the same function says about a variable."""
 
 import re
+from itertools import takewhile
 
 from tree_sitter import Node
 
 from py_reporter.advice.site import JUMPS, bare, statements_in
-from py_reporter.source.syntax import FUNCTIONS, Syntax, parts, with_ancestors
+from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts, with_ancestors
 
+# All that is in one of these runs, if it does itself.
+_ALWAYS_RUN = (
+    *("statement_block", "expression_statement", "lexical_declaration", "variable_declarator", "member_expression"),
+    *("subscript_expression", "call_expression", "arguments", "object", "pair", "array", "spread_element"),
+)
 _FALSY = ('""', "''", "0", "null", "undefined", "false")
 
 
@@ -79,3 +85,22 @@ def never_true(syntax: Syntax, condition: Node | None) -> str | None:
 
 def checked_before(syntax: Syntax, variable: Node | None) -> str | None:
     return f"an earlier check leaves {syntax.source(variable)} truthy" if _is_truthy(syntax, variable) else None
+
+
+def used_before(syntax: Syntax, variable: Node) -> str | None:
+    """Why a variable is not nullish, if its function has always read a property of it by then."""
+    around = list(takewhile(lambda node: node.type not in FUNCTIONS, with_ancestors(variable)))
+    name = syntax.source(variable)
+    for node in descendants(around[-1]) if variable.type == "identifier" else ():
+        is_read = node.start_byte < variable.start_byte and syntax.source(node).startswith((f"{name}.", f"{name}["))
+        if not is_read or syntax.field(node, "object") != name:
+            continue
+        path = list(takewhile(lambda outer: outer not in around, with_ancestors(node)))
+        is_in_order = path[-1].parent is not None and path[-1].parent.type in _ALWAYS_RUN
+        if (
+            is_in_order
+            and all(each.type in _ALWAYS_RUN for each in path)
+            and _stays_the_same(syntax, name, node, variable)
+        ):
+            return f"an earlier use of {name} would have thrown"
+    return None

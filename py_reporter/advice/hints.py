@@ -13,7 +13,7 @@ from py_reporter.advice.conditions import (
     other_operand_state,
     tests_make_it,
 )
-from py_reporter.advice.destinations import destination, entry_around, is_set_at_load, sorted_by
+from py_reporter.advice.destinations import dependencies_hook, destination, entry_around, is_set_at_load, sorted_by
 from py_reporter.advice.effects import depending_on, doing, effect_of, new_value
 from py_reporter.advice.regex_hints import regex_hint
 from py_reporter.advice.site import Site
@@ -154,6 +154,8 @@ def _unsorted(site: Site) -> str | None:
 
 
 def _arithmetic(site: Site) -> str | None:
+    if site.operator() == ">>>":
+        return f"make {site.part('left')} negative, or 2**31 and more"
     return _unsorted(site) or _exact_value(site, _exact(site), site.operator())
 
 
@@ -216,7 +218,8 @@ def _string(site: Site) -> str | None:
     if compared := _compared_with(site) or _given_to_a_search(site):
         return compared
     if site.node.end_byte - site.node.start_byte == 2:
-        return _value(site, "is empty")
+        is_a_part = any(each.type == "template_string" or site.operator(each) == "+" for each in site.holders())
+        return _joined(input_that_reaches(site), f"assert {_exact(site)}") if is_a_part else _value(site, "is empty")
     return _value(site, f'has "{longest}"' if longest else f"has {site.quote(site.node)}")
 
 
@@ -224,6 +227,8 @@ def _array(site: Site) -> str | None:
     items = parts(site.child("arguments") or site.node)
     if site.child("arguments") and len(items) == 1:
         return _value(site, f"has the length {site.quote(items[0])}")
+    if items and dependencies_hook(site):
+        return f"render again with {site.quote(items[0])} changed; assert that the new one is used"
     if items and items[0].type == "spread_element":
         return f"put an item in {site.quote(parts(items[0])[0])}; {_value(site, 'holds it')}"
     return _value(site, f"holds {site.quote(items[0])}" if items else "starts empty")

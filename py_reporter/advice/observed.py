@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from py_reporter.advice.conditions import other_operand_state
-from py_reporter.advice.destinations import call_that_gets_it, is_set_at_load
+from py_reporter.advice.destinations import call_that_gets_it, dependencies_hook, is_set_at_load
 from py_reporter.advice.site import Site, bare
 from py_reporter.advice.visibility import can_call, can_watch, is_callback
 from py_reporter.advice.ways_out import choice_between_operands, way_out
@@ -60,7 +60,9 @@ def _for_other_input(
     if differing:
         return Advice(_without_visible_effect(differing[0], observations, site), differing[0])
     if observations and all(seen.effect is Effect.SAME for seen in observations):
-        return Advice(_for_new_input(observations, site, from_syntax), observations[0])
+        # The callers of a function that no test can call may never pass such input.
+        way_back = "" if can_call(site) else ", or accept"
+        return Advice(f"{_for_new_input(observations, site, from_syntax)}{way_back}", observations[0])
     if (reached := [seen for seen in observations if seen.hits]) and from_syntax and from_syntax.startswith(_NEW_INPUT):
         return Advice(f"unless a test does: {from_syntax}", reached[0])  # Not every value could be compared.
     return None
@@ -71,13 +73,14 @@ def _says_nothing(observations: Sequence[Observation], site: Site) -> bool:
     is_pattern = site.node.type == "regex" and any(
         seen.value and seen.value.original[0] == "/" for seen in observations
     )
-    return is_pattern or is_set_at_load(site)
+    return is_pattern or is_set_at_load(site) or bool(dependencies_hook(site))
 
 
 def _for_an_assertion(telling: Difference, seen: Observation, site: Site) -> Advice:
     change, values = f"{_change(telling)}{_in_test(seen)}", {telling.original, telling.mutated}
     if telling.path.startswith("result") and is_callback(site, seen.function):
-        return Advice(f"a callback's {change}; look for what uses that, or accept", seen)
+        way = way_out(site, seen, [seen]) or "look for what uses that"
+        return Advice(f"a callback's {change}; {way}, or accept", seen)
     if values == {"undefined", "absent"}:  # Few callers could tell, so it does not come first.
         return Advice(f"{change}; only toStrictEqual sees it", seen)
     return Advice(
@@ -99,7 +102,7 @@ def _public_outcomes(seen: Observation, site: Site) -> list[Difference]:
 
 def _is_private(path: str, site: Site) -> bool:
     names = re.findall(r"\.([^.\[]+)", path)
-    if any(name.startswith(("_", "Symbol(")) for name in names):
+    if any(name.startswith(("_", "Symbol(")) or name.endswith("_") for name in names):
         return True
     if not path.startswith("this."):
         return False
@@ -136,7 +139,7 @@ def _around_difference(one: str, other: str) -> tuple[str, str]:
 
 def _change(difference: Difference) -> str:
     path = difference.path.removeprefix("this.")
-    path = path if len(path) <= _PATH_WIDTH else f"…{path[-_PATH_WIDTH:]}"
+    path = path if len(path) <= _PATH_WIDTH else "…" + re.sub(r"^[^.]*(?=\.)", "", path[-_PATH_WIDTH:])
     if difference.original == difference.mutated or "?" in (
         difference.original,
         difference.mutated,
@@ -166,7 +169,9 @@ def _without_visible_effect(seen: Observation, observations: Sequence[Observatio
     what, call = "differed" if seen.value else "ran", call_that_gets_it(site)
     callee = call and site.child("function", call)
     name = site.quote(callee)
-    if callee and (_LOGGERS.fullmatch(name) or (seen.effect is not Effect.HIDDEN and can_watch(site, callee))):
+    if callee and (
+        _LOGGERS.fullmatch(name) or (seen.effect is not Effect.HIDDEN and "." in name and can_watch(site, callee))
+    ):
         return f"{what}{_in_test(seen)}; watch what {name}() gets"
     way = way_out(site, seen, observations)
     if seen.effect is not Effect.HIDDEN:
@@ -214,10 +219,12 @@ def _for_new_input(observations: Sequence[Observation], site: Site, from_syntax:
         if constant and all(left != right for left, right in operands):
             at, name = next(side for side in sides if side[0] != constant[0])
             limit = operands[0][constant[0]]
-            if len(limit) > _VALUE_WIDTH:
-                limit = f"exactly {site.part('right' if constant[0] else 'left')}"
+            other = site.part("right" if constant[0] else "left")
+            # Any other name may hold something else with new input.
+            if len(limit) > _VALUE_WIDTH or not (len(sides) == 1 or other.isupper()):
+                limit = f"exactly {other}"
             return f"{name} was {_listed([pair[at] for pair in operands])}; try {limit}{other_operand_state(site)}"
-    if sides and operator not in OPPOSITES and site.child("left"):
+    if sides and operator not in (*OPPOSITES, ">>>") and site.child("left"):
         at, name = sides[-1]
         return f"never differed: {name} was {_listed([pair[at] for pair in operands])}; try another"
     asks_for_input = from_syntax and not from_syntax.startswith(("assert a result that", "tests have"))

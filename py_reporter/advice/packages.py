@@ -49,6 +49,7 @@ def detail_from_root(detail: Detail, package: str, keys: Counter[str]) -> Detail
         detail,
         file=move(detail.file),
         mutant=_unmistakable(detail.mutant, package, keys),
+        calls=detail.calls and [replace(each, file=each.file and move(each.file)) for each in detail.calls],
         others=[_unmistakable(entry, package, keys) for entry in detail.others],
         test_file=detail.test_file and move(detail.test_file),
         example_file=detail.example_file and move(detail.example_file),

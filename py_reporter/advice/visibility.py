@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from py_reporter.advice.site import Site, bare
 from py_reporter.source.symbols import enclosing_symbols
-from py_reporter.source.syntax import FUNCTIONS, with_ancestors
+from py_reporter.source.syntax import FUNCTIONS, descendants, parts, with_ancestors
 
 # No test can watch what these are given.
 _BUILT_IN = re.compile(
@@ -25,7 +25,7 @@ def _has(text: str, pattern: str) -> bool:
 
 def _is_private(site: Site, member: str) -> bool:
     declared = rf"\b(?:private|protected)\s+(?:(?:static|readonly|async|override|get|set)\s+)*{re.escape(member)}\b"
-    return member.startswith(("_", "#")) or _has(site.syntax.text, declared)
+    return member.startswith(("_", "#")) or member.endswith("_") or _has(site.syntax.text, declared)
 
 
 def _is_exported(site: Site, name: str) -> bool:
@@ -97,5 +97,5 @@ def is_callback(site: Site, function: str) -> bool:
         nearest = next((node for node in with_ancestors(site.node) if node.type in FUNCTIONS), None)
         return nearest is not None and nearest.parent is not None and nearest.parent.type == "arguments"
     outer, _, name = function.rpartition(".")
-    is_passed = _has(site.syntax.text, rf"[(,]\s*{re.escape(name)}\s*[,)]")
-    return bool(outer) and is_passed and _is_declared(site, name)
+    arguments = (part for node in descendants(site.syntax.root) if node.type == "arguments" for part in parts(node))
+    return bool(outer) and _is_declared(site, name) and any(site.syntax.source(each) == name for each in arguments)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from py_reporter.advice.conditions import condition_around, defaulted, describe_state, other_operand_state
-from py_reporter.advice.destinations import entry_around, sorted_by
+from py_reporter.advice.destinations import entry_around, searched_by, sorted_by
 from py_reporter.advice.effects import first_effect
 from py_reporter.advice.site import JUMPS, Site, statements_in
 from py_reporter.report.observations import Effect, Observation
@@ -38,6 +38,8 @@ def way_out(site: Site, seen: Observation, observations: Sequence[Observation]) 
         return _for_statements(site, seen)
     if owner := condition_around(site):
         return _untried_way(site, owner, observations) or _for_condition(site, owner, seen)
+    if items := searched_by(site):
+        return f"find input where picking another item of {items} matters"
     return _as_an_operand(site) or _where_it_goes(site, seen)
 
 
@@ -50,7 +52,7 @@ def _as_an_operand(site: Site) -> str | None:
 
 def _where_it_goes(site: Site, seen: Observation) -> str | None:
     if entry := entry_around(site):
-        return f"find input that needs {site.quote(entry)}"
+        return f"{'look for what' if _may_show(seen) else 'find input that'} needs {site.quote(entry)}"
     for holder in site.holders():
         if way := _through(site, holder, seen):
             return way

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from py_reporter.advice.detail import Detail, Excerpt
+from py_reporter.advice.detail import Detail
 from py_reporter.advice.evidence import Evidence
+from py_reporter.advice.excerpts import Excerpt
 from py_reporter.advice.packages import WorkspaceTasks
 from py_reporter.advice.tasks import Entry, Task, TaskList
 from py_reporter.formats.inert import inert
@@ -146,7 +147,7 @@ def render_detail(detail: Detail, style: str) -> str:
     rows += _observed_rows(detail.mutant.observed)
     rows += _excerpt_rows("Source", detail.file, detail.body)
     rows += [row for use in detail.used_in or () for row in _excerpt_rows("Used in", detail.file, use)]
-    rows += [row for callee in detail.calls or () for row in _excerpt_rows("Calls", detail.file, callee)]
+    rows += [row for callee in detail.calls or () for row in _excerpt_rows("Calls", callee.file or detail.file, callee)]
     rows += _other_rows(detail)
     rows += ["", inert(f"Test: {_where_to_test(detail)}")] if detail.test_file else []
     rows += [inert(f"Imports, {example}"), *_code_rows(detail.imports)] if detail.imports else []

@@ -132,10 +132,12 @@ def test_key_has_the_mocks_hooks_and_helpers_that_the_test_needs(workspace):
 
 def test_key_shows_who_calls_a_private_function_and_what_its_statement_calls(workspace):
     caller, callee = "export function api(a) { return check(a); }", "function wrap(b) { return [b]; }"
-    code = f"{caller}\nfunction check(a) {{ return wrap(a > 1); }}\n{callee}\n"
+    code = f"{caller}\nfunction check(a) {{ return wrap(far(a > 1)); }}\n{callee}\nimport {{ far }} from './all.js';\n"
+    workspace.write({"src/all.js": "export * from './far.js';", "src/far.js": "export const far = (c) => c;"})
     measure(workspace.write({FILE: code}), {FILE: [mutant("a > 1", "a >= 1")]})
     out = workspace.cli("survivors", "--key", workspace.key("a >= 1")).out
     assert f"Used in, {FILE}:1\n{caller}\n\nCalls, {FILE}:3\n{callee}\n" in out
+    assert "Calls, src/far.js:1\nexport const far = (c) => c;\n" in out
 
 
 def test_after_an_edit_and_a_rename_places_are_those_of_today(workspace):

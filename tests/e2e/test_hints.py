@@ -66,6 +66,12 @@ HINTS = [
         "n >= max",
         "likely equivalent: where n equals max, either way gives that value",
     ),
+    ("return `${name || ''}()`;", '"Stryker was here!"', "assert the exact result"),
+    ("useEffect(g, [id]);", "[]", "render again with id changed; assert that the new one is used"),
+    ("useMemo(g, []);", '["Stryker was here"]', "likely equivalent: a constant dependency never changes either"),
+    ("const o = g(); h(o.a); return o?.b;", "o.b", "likely equivalent: an earlier use of o would have thrown"),
+    ("const o = g(); if (k) h(o.a); return o?.b;", "o.b", "make o null or undefined"),
+    ("return n >>> 2;", "n >> 2", "make n negative, or 2**31 and more"),
     ("save(user);", ";", "assert the effect of save()"),
     ("switch (k) { case 1: return x; }", "case 1:", "assert that it returns x"),
 ]
