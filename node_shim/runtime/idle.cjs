@@ -39,7 +39,7 @@ exports.hasWorkLeft = (usualOthers) =>
 
 /** A runner outlives its last test by long enough for a timer without a delay to fire, and fails if that throws. */
 exports.letDueTimersFire = async () => {
-  const isDue = (timer) => timer._idleTimeout <= 1 && !timer._repeat && timer.hasRef();
+  const isDue = (timer) => timer._idleTimeout <= 1 && !timer._repeat && timer.hasRef() && !isRunnersOwn(timer);
   if (pending().some(isDue)) await new Promise((resolve) => setTimeout(resolve));
 };
 
