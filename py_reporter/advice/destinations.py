@@ -12,6 +12,8 @@ _PASSING_ON = (
     *("ternary_expression", "binary_expression", "array", "object", "template_substitution", "template_string"),
     *("as_expression", "satisfies_expression"),
 )
+_SEARCHES = ("every", "filter", "find", "findIndex", "findLast", "findLastIndex", "some")
+_CALL_BACK_AT_ONCE = (*_SEARCHES, "flatMap", "forEach", "map", "reduce", "sort", "toSorted")
 _HOOKS_WITH_DEPENDENCIES = ("useCallback", "useEffect", "useImperativeHandle", "useLayoutEffect", "useMemo")
 _AROUND_AN_ARGUMENT = ("pair", "object", "array", "template_substitution", "template_string", "ternary_expression")
 
@@ -21,7 +23,7 @@ def sorted_by(site: Site) -> str | None:
 
 
 def searched_by(site: Site) -> str | None:
-    return _items_of_callback(site, ("every", "filter", "find", "findIndex", "findLast", "findLastIndex", "some"))
+    return _items_of_callback(site, _SEARCHES)
 
 
 def dependencies_hook(site: Site) -> Node | None:
@@ -34,11 +36,10 @@ def dependencies_hook(site: Site) -> Node | None:
 def _items_of_callback(site: Site, methods: Collection[str]) -> str | None:
     """The list that one of these methods is called on, if the mutant is the function that it is given, or is in it."""
     function = next((node for node in with_ancestors(site.node) if node.type in FUNCTIONS), None)
-    call = function.parent.parent if function and function.parent and function.parent.type == "arguments" else None
-    callee = call and site.child("function", call)
-    if callee is None or site.part("property", callee) not in methods:
+    if function is None or _method_given(site, function) not in methods:
         return None
-    items = site.child("object", callee)
+    call = next(node for node in with_ancestors(function) if node.type == "call_expression")
+    items = site.child("object", site.child("function", call))
     while items and (earlier := site.child("function", items)) and (source := site.child("object", earlier)):
         items = source  # The start of a chain of calls is what a test gives.
     return site.quote(items)
@@ -70,7 +71,22 @@ def entry_around(site: Site) -> Node | None:
 
 def is_set_at_load(site: Site) -> bool:
     """Then no test can choose the values that go into it."""
-    return site.in_file and not any(node.type in (*FUNCTIONS, "class_body") for node in with_ancestors(site.node))
+    functions = (node for node in with_ancestors(site.node) if node.type in (*FUNCTIONS, "class_body"))
+    return site.in_file and all(_method_given(site, function) in _CALL_BACK_AT_ONCE for function in functions)
+
+
+def constant_computed_by(site: Site) -> str | None:
+    """The constant whose value a callback helps to compute while its module loads."""
+    around = list(with_ancestors(site.node))
+    declared = next((node for node in reversed(around) if node.type == "variable_declarator"), None)
+    is_in_callback = any(node.type in FUNCTIONS for node in around)
+    return site.part("name", declared) if declared and is_in_callback and is_set_at_load(site) else None
+
+
+def _method_given(site: Site, function: Node) -> str:
+    call = function.parent.parent if function.parent and function.parent.type == "arguments" else None
+    callee = call and site.child("function", call)
+    return site.part("property", callee) if callee else ""
 
 
 def call_that_gets_it(site: Site) -> Node | None:

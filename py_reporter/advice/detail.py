@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from py_reporter.advice.excerpts import LINES_AROUND, SHORT_LINES, Excerpt, excerpt_of, shortened
+from py_reporter.advice.placement import is_named_like
 from py_reporter.advice.ranking import ASSERTION
 from py_reporter.advice.related_code import callees_of, uses_of
 from py_reporter.advice.set_up import is_import, set_up_of
@@ -108,7 +109,7 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
     entry = tasks.describer.entry(mutant)
     seen = entry.observed if entry.observed and project.read(entry.observed.test_file) else None
     lacks_assertion = tasks.describer.rank(mutant) == ASSERTION
-    if seen and lacks_assertion:
+    if seen and (lacks_assertion or not (exists and is_named_like(test_file, mutant.file))):
         test_file, exists = seen.test_file, True
     detail = Detail(
         file=now.file,

@@ -185,6 +185,8 @@ def _checked_again(site: Site) -> str | None:
     links = [child for child in site.node.children if child.type in ("optional_chain", "?.")]
     if links and site.replacement.count("?.") < site.syntax.source(site.node).count("?."):
         return checked_before(site.syntax, site.node.children[0]) or used_before(site.syntax, site.node.children[0])
+    if site.node.type == "string":
+        return never_true(site.syntax, site.node.parent)
     return never_true(site.syntax, site.node) if site.replacement == "false" else None
 
 

@@ -13,7 +13,14 @@ from py_reporter.advice.conditions import (
     other_operand_state,
     tests_make_it,
 )
-from py_reporter.advice.destinations import dependencies_hook, destination, entry_around, is_set_at_load, sorted_by
+from py_reporter.advice.destinations import (
+    constant_computed_by,
+    dependencies_hook,
+    destination,
+    entry_around,
+    is_set_at_load,
+    sorted_by,
+)
 from py_reporter.advice.effects import depending_on, doing, effect_of, new_value
 from py_reporter.advice.regex_hints import regex_hint
 from py_reporter.advice.site import Site
@@ -185,6 +192,8 @@ def _value(site: Site, claim: str) -> str:
     if (entry := entry_around(site)) and not is_visible and "." not in name:
         name = f"the entry {site.quote(entry)}"
     assertion = f"{name} {claim}" if is_visible else depending_on(name or f"this {site.quote(site.node)}")
+    if not is_visible and is_set_at_load(site):
+        assertion += ", or accept if nothing reads it"
     return _joined(input_that_reaches(site), f"assert {assertion}") or ""
 
 
@@ -305,6 +314,8 @@ _BY_OPERATOR = {
 
 
 def hint_for(site: Site, mutator: str, uncovered: bool) -> str | None:
+    if not uncovered and (constant := constant_computed_by(site)):
+        return f"assert {depending_on(constant)}"
     derive = _BY_MUTATOR.get(mutator)
     if derive is None and site.node.type == "binary_expression" and site.new_operator not in ("", site.operator()):
         derive = _BY_OPERATOR.get(site.operator())

@@ -77,3 +77,8 @@ class TestChoice:
         if top in ("test", "tests", "spec", "__tests__"):
             return posixpath.join(top, folder.partition("/")[2], name)
         return posixpath.join(folder, "__tests__" if "/__tests__/" in example else "", name)
+
+
+def is_named_like(test_file: str | None, source: str) -> bool:
+    """Such a file is the place for a new test, even if the mutant was observed in another."""
+    return bool(test_file and TestsByName([test_file]).of(source))

@@ -8,7 +8,7 @@ from py_reporter.advice.evidence import Evidence, Evidences
 from py_reporter.advice.folding import with_blocks_folded
 from py_reporter.advice.hints import hint_for
 from py_reporter.advice.observed import advice_from
-from py_reporter.advice.placement import TestChoice
+from py_reporter.advice.placement import TestChoice, is_named_like
 from py_reporter.advice.places import Places
 from py_reporter.advice.ranking import ASSERTION, RANK_IF_LIKELY, RANKS, VALUE, rank_of
 from py_reporter.advice.reach import is_run
@@ -149,13 +149,15 @@ class TaskList:
             function, start = (symbol.name, symbol.node.start_byte) if symbol else (None, 0)
             rank = RANK_IF_LIKELY[entry.likely] if entry.likely else max(map(self.describer.rank, (first, *inner)))
             by_function[function, start, entry.likely].append((rank, entry))
-        ranked = []
+        ranked, has_own = [], exists and is_named_like(test_file, file)
         files_now = (self.describer.places.of(mutant).mutant.file for mutant in self._by_file[file])
         file_now = next((name for name in files_now if name != file), file)
         stale = any(map(self.is_stale, self._by_file[file]))
         for (function, *_), entries in by_function.items():
             entries.sort(key=lambda pair: -pair[0])
-            seen_in = next((e.observed.test_file for rank, e in entries if e.observed and rank == ASSERTION), None)
+            seen_in = next(
+                (e.observed.test_file for rank, e in entries if e.observed and (rank == ASSERTION or not has_own)), None
+            )
             is_own = seen_in is not None and stays_inside(seen_in)
             task = Task(
                 file=file_now,

@@ -14,6 +14,7 @@ from py_reporter.advice.effects import first_effect
 from py_reporter.advice.site import JUMPS, Site, statements_in
 from py_reporter.report.observations import Effect, Observation
 from py_reporter.source.comparisons import OPPOSITES
+from py_reporter.source.syntax import parts
 from py_reporter.system.text import one_line
 
 _BRANCHINGS = ("if_statement", "ternary_expression")
@@ -88,10 +89,11 @@ def _through(site: Site, holder: Node, seen: Observation) -> str | None:
 def choice_between_operands(site: Site) -> str | None:
     """For `a < b ? a : b` on objects, where only what else they hold tells which one was chosen."""
     owner = condition_around(site)
-    sides = {site.part("left"), site.part("right")}
+    left, right = (site.part(side).removeprefix("+") for side in ("left", "right"))
+    sides = {left, right}
     if not owner or {site.part("consequence", owner), site.part("alternative", owner)} != sides:
         return None
-    return f"give {site.part('left')} and {site.part('right')} the same value as two objects; assert which is kept"
+    return f"give {left} and {right} the same value as two objects; assert which is kept"
 
 
 def _leaves(branch: Node | None) -> bool:
@@ -100,7 +102,7 @@ def _leaves(branch: Node | None) -> bool:
 
 def _for_statements(site: Site, seen: Observation) -> str | None:
     if site.node.parent and site.node.parent.type == "if_statement" and _leaves(site.node):
-        return _spoiled_by("code below", seen)
+        return _spoiled_by("code below", site.node, seen)
     effect = first_effect(site, site.node)
     return f"look for {effect}" if effect else _where_it_goes(site, seen)
 
@@ -123,14 +125,16 @@ def _for_condition(site: Site, owner: Node, seen: Observation) -> str:
     then, otherwise = site.child("consequence", owner), site.child("alternative", owner)
     is_entered = seen.value is not None and seen.value.mutated == "true"
     if owner.type == "ternary_expression" and then and otherwise:
-        if seen.compares_objects and (choice := choice_between_operands(site)):
+        are_objects = seen.compares_objects or site.part("left").startswith("+")
+        if are_objects and site.replacement not in ("true", "false") and (choice := choice_between_operands(site)):
             return choice
         return f"find such input where {site.quote(then if is_entered else otherwise)} is wrong"
     effect = then and first_effect(site, then)
     if is_entered:
-        return f"rule out {effect}" if effect and _may_show(seen) else "find input that the branch would spoil"
+        is_call = effect is not None and effect.endswith("()")
+        return f"rule out {effect}" if is_call and _may_show(seen) else "find input that the branch would spoil"
     if otherwise or _leaves(then):
-        return _spoiled_by("else branch" if otherwise else "code below", seen)
+        return _spoiled_by("else branch" if otherwise else "code below", then, seen)
     return f"look for {effect}" if effect else "find input that needs the branch"
 
 
@@ -139,5 +143,11 @@ def _may_show(seen: Observation) -> bool:
     return seen.effect is not Effect.HIDDEN
 
 
-def _spoiled_by(code: str, seen: Observation) -> str:
-    return f"rule out what the {code} does" if _may_show(seen) else f"find input that the {code} would spoil"
+def _spoiled_by(code: str, skipped: Node | None, seen: Observation) -> str:
+    """If the skipped branch returns a value, the tests may well assert that already."""
+    returns = skipped and any(each.type == "return_statement" and parts(each) for each in statements_in(skipped))
+    return (
+        f"rule out what the {code} does"
+        if _may_show(seen) and not returns
+        else f"find input that the {code} would spoil"
+    )

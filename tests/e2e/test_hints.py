@@ -72,6 +72,11 @@ HINTS = [
     ("const o = g(); h(o.a); return o?.b;", "o.b", "likely equivalent: an earlier use of o would have thrown"),
     ("const o = g(); if (k) h(o.a); return o?.b;", "o.b", "make o null or undefined"),
     ("return n >>> 2;", "n >> 2", "make n negative, or 2**31 and more"),
+    (
+        "const h = g(); if (!h) return; return h === '';",
+        '"Stryker was here!"',
+        "likely equivalent: an earlier check leaves h truthy",
+    ),
     ("save(user);", ";", "assert the effect of save()"),
     ("switch (k) { case 1: return x; }", "case 1:", "assert that it returns x"),
 ]

@@ -122,7 +122,7 @@ test('invalid', () => expect(starts({ valid: false })).toBe(false));
     )
     assert (
         found["!span.valid → false"]["hint"]
-        == 'differed in "invalid", effect unseen; rule out what the code below does'
+        == 'differed in "invalid", effect unseen; find input that the code below would spoil'
     )
 
 
@@ -183,13 +183,19 @@ export function track(job, busy) {
   const done = () => busy.size > 9;
   job.then(done);
 }
+export function parts(span) {
+  if (span.empty) return [];
+  return span.items.map((item) => () => item);
+}
+export const ODD = [1, 2].filter((n) => n % 2 === 1);
 export const rules = () => ({ id: /^\\d+$/ });
 """
     tests = """\
-import { adder, merged, rules, track } from '../src/total.js';
+import { adder, merged, parts, rules, track } from '../src/total.js';
 test('merges', () => void merged([() => 1]));
 test('adds', () => void adder(3));
 test('tracks', async () => await track(Promise.resolve(), new Set()));
+test('splits', () => void [parts({ empty: true, items: [] }), parts({ items: [1] })]);
 test('has rules', () => expect(rules().id.test('1')).toBe(true));
 """
     project = small(workspace).write({FILE: source, TEST_FILE: tests})
@@ -198,6 +204,9 @@ test('has rules', () => expect(rules().id.test('1')).toBe(true));
     expected = {
         "hooks.length > 1 → true": 'result.run differs in "merges"; call or compare it',
         "step * 2 → step / 2": 'differed in "adds", effect unseen; look for an effect through by',
+        "span.empty → false": "differed at span={empty: true, items: […, same result; "
+        "find input that the code below would spoil, or accept",
+        "n % 2 === 1 → true": "assert a result that depends on ODD",
         "busy.size > 9 → true": 'a callback\'s result false→true in "tracks"; look for what uses that, or accept',
         r"/^\d+$/ → /\d+$/": 'try "a1", which only the mutant matches',
     }

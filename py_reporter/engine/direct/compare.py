@@ -88,7 +88,7 @@ def observed(suite: Suite, plain: Watched, again: Watched, mutated: Watched) -> 
         _name_test(found, suite, plain.values[first].test)
     calls = [three for three in zip(plain.calls, again.calls, mutated.calls, strict=False) if three[0].hits > first]
     is_alike = plain.are_calls_cut or mutated.are_calls_cut or len(plain.calls) == len(mutated.calls)
-    found = _with_calls(found, suite, calls, is_alike)
+    found = _with_calls(found, suite, calls, is_alike and _are_results_comparable(plain, mutated))
     if found.effect in (Effect.HIDDEN, Effect.UNSEEN):
         found.inner = _inner_difference(found, suite, zip(plain.nearest, again.nearest, mutated.nearest, strict=False))
     # A predicate that answers as before lets nothing through, though the call around it returns nothing.
@@ -99,8 +99,21 @@ def observed(suite: Suite, plain: Watched, again: Watched, mutated: Watched) -> 
     return found
 
 
+def _are_results_comparable(plain: Watched, mutated: Watched) -> bool:
+    """Of the calls in which the mutant made a difference. What the others return does not matter."""
+    is_in_step = len(plain.values) == len(mutated.values) or plain.are_values_cut
+    pairs = zip(plain.values, mutated.values, strict=False)
+    is_same = [is_in_step and bool(one.value) and one.value == other.value for one, other in pairs]
+    starts = [0, *(call.hits for call in plain.calls)]
+    affected = [call for start, call in zip(starts, plain.calls, strict=False) if not all(is_same[start : call.hits])]
+    return bool(affected) and not any(
+        result.get("result") == _ABSENT or any(map(_is_opaque, result.values()))
+        for result in map(_result_parts, affected)
+    )
+
+
 def _inner_difference(outer: Observation, suite: Suite, calls: Iterable[Sequence[NotedCall]]) -> Observation | None:
-    inner = _with_calls(replace(outer), suite, list(calls), is_alike=True)
+    inner = _with_calls(replace(outer), suite, list(calls), is_comparable=False)
     # If its arguments differed as well, the result says nothing about the mutant.
     is_in_result = all(re.match(r"(?:result|error)\b", each.path) for each in inner.outcomes)
     return inner if inner.effect is Effect.VISIBLE and inner.function and is_in_result else None
@@ -128,7 +141,9 @@ def _without_difference(found: Observation, plain: Watched, mutated: Watched) ->
     return found
 
 
-def _with_calls(found: Observation, suite: Suite, calls: Sequence[Sequence[NotedCall]], is_alike: bool) -> Observation:
+def _with_calls(
+    found: Observation, suite: Suite, calls: Sequence[Sequence[NotedCall]], is_comparable: bool
+) -> Observation:
     for plain, again, mutated in calls:
         if (plain.function, plain.test) != (mutated.function, mutated.test):
             return found  # The two runs have gone different ways.
@@ -139,11 +154,7 @@ def _with_calls(found: Observation, suite: Suite, calls: Sequence[Sequence[Noted
             return found
     if calls:
         _name_call(found, calls[0][0])
-    results = [_result_parts(plain) for plain, *_ in calls]
-    is_comparable = bool(calls) and not any(
-        result.get("result") == _ABSENT or any(map(_is_opaque, result.values())) for result in results
-    )
-    found.effect = Effect.HIDDEN if is_comparable and is_alike else Effect.UNSEEN
+    found.effect = Effect.HIDDEN if calls and is_comparable else Effect.UNSEEN
     return found
 
 
