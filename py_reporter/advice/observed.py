@@ -175,7 +175,8 @@ def _without_visible_effect(seen: Observation, observations: Sequence[Observatio
         return f"{what}{_in_test(seen)}; watch what {name}() gets"
     way = way_out(site, seen, observations)
     if seen.effect is not Effect.HIDDEN:
-        return f"{what}{_in_test(seen)}, effect unseen{f'; {way}' if way else ''}"
+        ending = ", or accept" if way and way.startswith(("find ", "give ")) else ""  # There may be no such input.
+        return f"{what}{_in_test(seen)}, effect unseen{f'; {way}' if way else ''}{ending}"
     where = f" at {text}" if (text := _operands_text(site, seen.operands) or _arguments_text(seen)) else ""
     is_untried = way is not None and way.startswith("make ")
     return f"{what}{where}, same result; {way or 'find other input'}{'' if is_untried else ', or accept'}"

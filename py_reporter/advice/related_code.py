@@ -35,12 +35,18 @@ def uses_of(syntax: Syntax, code: Node, shown: Symbol | None) -> list[Excerpt]:
         for node in named
         if not _holds(declared, node) and node.parent and node.parent.type not in _DECLARATIONS[1:]
     )
+    uses = (node for node in uses if is_method or not _is_a_parameter(syntax, node))
     excerpts = {each.line: each for each in (_around(syntax, use) for use in islice(uses, _USES_SHOWN))}
     return list(excerpts.values())
 
 
 def _holds(outer: Node, node: Node) -> bool:
     return outer.start_byte <= node.start_byte < outer.end_byte
+
+
+def _is_a_parameter(syntax: Syntax, name: Node) -> bool:
+    lists = (syntax.field(outer, "parameters") or syntax.field(outer, "parameter") for outer in with_ancestors(name))
+    return any(re.search(rf"(?:^|[(,]\s*){re.escape(syntax.source(name))}(?![\w$])", each) for each in lists)
 
 
 def _around(syntax: Syntax, use: Node) -> Excerpt:

@@ -131,7 +131,7 @@ def test_key_has_the_mocks_hooks_and_helpers_that_the_test_needs(workspace):
 
 
 def test_key_shows_who_calls_a_private_function_and_what_its_statement_calls(workspace):
-    caller, callee = "export function api(a) { return check(a); }", "function wrap(b) { return [b]; }"
+    caller, callee = "export function api(a) { return check(a); }", "function wrap(check) { return [check]; }"
     code = f"{caller}\nfunction check(a) {{ return wrap(far(a > 1)); }}\n{callee}\nimport {{ far }} from './all.js';\n"
     workspace.write({"src/all.js": "export * from './far.js';", "src/far.js": "export const far = (c) => c;"})
     measure(workspace.write({FILE: code}), {FILE: [mutant("a > 1", "a >= 1")]})

@@ -122,7 +122,7 @@ test('invalid', () => expect(starts({ valid: false })).toBe(false));
     )
     assert (
         found["!span.valid → false"]["hint"]
-        == 'differed in "invalid", effect unseen; find input that the code below would spoil'
+        == 'differed in "invalid", effect unseen; find input that the code below would spoil, or accept'
     )
 
 
