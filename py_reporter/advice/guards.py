@@ -96,7 +96,7 @@ def used_before(syntax: Syntax, variable: Node) -> str | None:
         if not is_read or syntax.field(node, "object") != name:
             continue
         path = list(takewhile(lambda outer: outer not in around, with_ancestors(node)))
-        is_in_order = path[-1].parent is not None and path[-1].parent.type in _ALWAYS_RUN
+        is_in_order = bool(path) and path[-1].parent is not None and path[-1].parent.type in _ALWAYS_RUN
         if (
             is_in_order
             and all(each.type in _ALWAYS_RUN for each in path)

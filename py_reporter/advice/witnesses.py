@@ -58,7 +58,7 @@ def witness(original: str, mutated: str) -> Witness | None:
             found = [each for each in tried if each.original != each.mutated or each.groups_differ]
             best = min(found, key=lambda each: (each.rank, "\n" in each.text, len(each.text)), default=None)
             return best and _simplest(best, patterns)
-    except (re.error, regex.error, TimeoutError, Warning, IndexError, KeyError, OverflowError) as error:
+    except (re.error, regex.error, TimeoutError, Warning, IndexError, KeyError, ValueError, OverflowError) as error:
         raise CannotCompareError from error
 
 
@@ -79,7 +79,9 @@ def _compiled(literal: str) -> regex.Pattern[str]:
 def _texts(pattern: str) -> list[str]:
     """Matches of a pattern, bare and with more around them. A pattern has many mutants, so they are kept."""
     maker = Xeger(_Dice(0), star_plus_limit=3)
-    matches = dict.fromkeys(maker.xeger(pattern).translate(_ODD_SPACES) for _ in range(_SAMPLES))
+    # The library fails on a least count that is above its limit.
+    bounded = re.sub(r"\{(\d+),\}", lambda count: f"{{{count[1]},{int(count[1]) + 2}}}", pattern)
+    matches = dict.fromkeys(maker.xeger(bounded).translate(_ODD_SPACES) for _ in range(_SAMPLES))
     short = (text for text in matches if len(text) <= _LONGEST_TEXT)
     extras = dict.fromkeys([*"a1 !/\n", *re.findall(r"[-@:,;=#&'\"<>%_]", pattern)])
     return [each for text in short for more in ("", *extras) for each in dict.fromkeys((more + text, text + more))]

@@ -77,6 +77,7 @@ HINTS = [
         '"Stryker was here!"',
         "likely equivalent: an earlier check leaves h truthy",
     ),
+    ("return xs[xs?.length - 1];", "xs.length", "make xs null or undefined"),
     ("save(user);", ";", "assert the effect of save()"),
     ("switch (k) { case 1: return x; }", "case 1:", "assert that it returns x"),
 ]

@@ -13,6 +13,7 @@ from py_reporter.advice.witnesses import CannotCompareError, Witness, witness
         (r"/^.*x/", r"/.*x/", ("\nx", None, "x")),
         (r"/^([^@]+)@/", r"/([^@]+)@/", ("@a@", None, "a@")),
         (r"/(a+)(.*)/", r"/(a)(.*)/", ("aa", "aa", "aa", True)),
+        (r"/^a{5,}$/", r"/^a$/", ("a", None, "a")),
         (r"/a\d+.*/", r"/a\d.*/", None),
     ],
 )
