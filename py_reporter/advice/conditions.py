@@ -5,7 +5,7 @@ from itertools import dropwhile, takewhile
 
 from tree_sitter import Node
 
-from py_reporter.advice.site import JUMPS, Site, bare, statements_after, statements_in
+from py_reporter.advice.site import Site, bare, leaves, starts_in, statements_after, statements_in
 from py_reporter.source.comparisons import OPPOSITES
 from py_reporter.source.syntax import parts
 
@@ -34,9 +34,8 @@ def _place_of(site: Site, node: Node) -> str:
     """Where some code is that is too long to quote, as seen from the mutant."""
     if node == bare(site.node):
         return "of it"
-    if node in _logical_holders(site) or not any(
-        each.start_byte <= node.start_byte < each.end_byte for each in _logical_holders(site)
-    ):
+    holders = _logical_holders(site)
+    if node in holders or not any(starts_in(each, node) for each in holders):
         return "of the condition"
     return "before it" if node.start_byte < site.node.start_byte else "after it"
 
@@ -113,8 +112,7 @@ def tests_make_it(site: Site, truth: bool) -> bool:
     branch = then if truth else site.child("alternative", holder)
     if branch:
         return site.runs(parts(branch)[-1] if branch.type == "else_clause" else branch)
-    leaves = any(each.type in JUMPS for each in statements_in(then))
-    return leaves and any(map(site.runs, statements_after(holder)))
+    return leaves(then) and any(map(site.runs, statements_after(holder)))
 
 
 def _input_that_enters(site: Site, holder: Node) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from tree_sitter import Node
 
-from py_reporter.advice.site import Site
+from py_reporter.advice.site import Site, function_around
 from py_reporter.advice.visibility import can_see, can_see_result, can_watch
 from py_reporter.source.syntax import FUNCTIONS, with_ancestors
 
@@ -35,7 +35,7 @@ def dependencies_hook(site: Site) -> Node | None:
 
 def _items_of_callback(site: Site, methods: Collection[str]) -> str | None:
     """The list that one of these methods is called on, if the mutant is the function that it is given, or is in it."""
-    function = next((node for node in with_ancestors(site.node) if node.type in FUNCTIONS), None)
+    function = function_around(site.node)
     if function is None or _method_given(site, function) not in methods:
         return None
     call = next(node for node in with_ancestors(function) if node.type == "call_expression")

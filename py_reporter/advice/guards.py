@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from tree_sitter import Node
 
-from py_reporter.advice.site import JUMPS, bare, statements_in
+from py_reporter.advice.site import bare, function_around, leaves
 from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts, with_ancestors
 
 # All that is in one of these runs, if it does itself.
@@ -36,8 +36,7 @@ def _check_before(syntax: Syntax, code: Node, name: str) -> Node | None:
         return condition
     for earlier in parts(outer) if outer.type == "statement_block" else ():
         condition, then = map(earlier.child_by_field_name, ("condition", "consequence"))
-        leaves = then is not None and any(each.type in JUMPS for each in statements_in(then))
-        if leaves and earlier.end_byte <= code.start_byte and f"!{name}" in _operands(syntax, condition, "||"):
+        if leaves(then) and earlier.end_byte <= code.start_byte and f"!{name}" in _operands(syntax, condition, "||"):
             return condition
     return None
 
@@ -59,7 +58,7 @@ def _stays_the_same(syntax: Syntax, name: str, check: Node, use: Node) -> bool:
     word = rf"(?<![\w$.]){re.escape(name)}(?![\w$])"
     set_or_changed = rf"{word}\s*(?:[-+*/%&|^?<>]*=(?![=>])|\+\+|--|(?:of|in)\s)|(?:\+\+|--){word}"
     in_pattern = rf"[{{\[][^{{}}\[\];]*{word}[^{{}}\[\];]*[}}\]]\s*=(?![=>])"
-    function = next((node for node in with_ancestors(use) if node.type in FUNCTIONS), syntax.root)
+    function = function_around(use) or syntax.root
     before, after = (
         syntax.text[function.start_byte : check.start_byte],
         syntax.text[check.start_byte : function.end_byte],

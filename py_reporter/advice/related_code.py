@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from py_reporter.advice.excerpts import LINES_AROUND, SHORT_LINES, Excerpt, excerpt_of, shortened
+from py_reporter.advice.site import starts_in
 from py_reporter.project.project import Project
 from py_reporter.source.symbols import Symbol, enclosing_symbols, symbols
 from py_reporter.source.syntax import Syntax, descendants, with_ancestors
@@ -33,15 +34,11 @@ def uses_of(syntax: Syntax, code: Node, shown: Symbol | None) -> list[Excerpt]:
     uses = (
         node
         for node in named
-        if not _holds(declared, node) and node.parent and node.parent.type not in _DECLARATIONS[1:]
+        if not starts_in(declared, node) and node.parent and node.parent.type not in _DECLARATIONS[1:]
     )
     uses = (node for node in uses if is_method or not _is_a_parameter(syntax, node))
     excerpts = {each.line: each for each in (_around(syntax, use) for use in islice(uses, _USES_SHOWN))}
     return list(excerpts.values())
-
-
-def _holds(outer: Node, node: Node) -> bool:
-    return outer.start_byte <= node.start_byte < outer.end_byte
 
 
 def _is_a_parameter(syntax: Syntax, name: Node) -> bool:
@@ -62,7 +59,7 @@ def callees_of(project: Project, file: str, syntax: Syntax, code: Node, shown: S
     statements = (node for node in with_ancestors(code) if node.type.endswith(("_statement", "_declaration")))
     start = next(statements, shown.node).start_byte
     calls = (node for node in descendants(shown.node) if node.type == "call_expression" and node.start_byte >= start)
-    own = [symbol for symbol in symbols(syntax) if not _holds(shown.node, symbol.node)]
+    own = [symbol for symbol in symbols(syntax) if not starts_in(shown.node, symbol.node)]
 
     def found() -> Iterator[Excerpt]:
         for callee in dict.fromkeys(syntax.field(call, "function") for call in calls):

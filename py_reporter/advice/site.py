@@ -6,7 +6,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from py_reporter.report.lines import MutantLine
-from py_reporter.source.syntax import Syntax, parts, with_ancestors
+from py_reporter.source.syntax import FUNCTIONS, Syntax, parts, with_ancestors
 from py_reporter.system.text import one_line
 
 JUMPS = ("return_statement", "throw_statement", "break_statement", "continue_statement")
@@ -73,7 +73,7 @@ class Site(Struct):
 
     def is_in(self, field: str, holder: Node) -> bool:
         child = holder.child_by_field_name(field)
-        return bool(child and child.start_byte <= self.node.start_byte < child.end_byte)
+        return child is not None and starts_in(child, self.node)
 
 
 def statements_in(body: Node) -> list[Node]:
@@ -91,3 +91,17 @@ def bare(node: Node) -> Node:
     while node.type == "parenthesized_expression" and parts(node):
         node = parts(node)[0]
     return node
+
+
+def leaves(branch: Node | None) -> bool:
+    """Whether a branch skips the code below it."""
+    return branch is not None and any(each.type in JUMPS for each in statements_in(branch))
+
+
+def function_around(node: Node | None) -> Node | None:
+    """The nearest one, which may be the node itself."""
+    return next((outer for outer in with_ancestors(node) if outer.type in FUNCTIONS), None)
+
+
+def starts_in(outer: Node, node: Node) -> bool:
+    return outer.start_byte <= node.start_byte < outer.end_byte

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from py_reporter.advice.site import Site, bare
+from py_reporter.advice.site import Site, bare, function_around
 from py_reporter.source.symbols import enclosing_symbols
 from py_reporter.source.syntax import FUNCTIONS, descendants, parts, with_ancestors
 
@@ -68,7 +68,7 @@ def can_watch(site: Site, callee: Node) -> bool:
 
 def can_see_result(site: Site) -> bool:
     """Whether a caller gets what the function around the mutant returns."""
-    function = next((node for node in with_ancestors(site.node.parent) if node.type in FUNCTIONS), None)
+    function = function_around(site.node.parent)
     if function is None or function.parent is None or not site.in_file:
         return True
     if function.type == "method_definition":
@@ -82,7 +82,7 @@ def can_see_result(site: Site) -> bool:
 
 def can_call(site: Site) -> bool:
     """Whether a test can call the function right around the mutant, without going through another."""
-    function = next((node for node in with_ancestors(site.node.parent) if node.type in FUNCTIONS), None)
+    function = function_around(site.node.parent)
     symbol = function and next(enclosing_symbols(site.syntax, function.start_byte, function.end_byte), None)
     if not (function and symbol and symbol.node == function):
         return False
@@ -94,7 +94,7 @@ def can_call(site: Site) -> bool:
 def is_callback(site: Site, function: str) -> bool:
     """Whether a function of the mutant's file is handed to other code, which gets its result in place of a test."""
     if not function:
-        nearest = next((node for node in with_ancestors(site.node) if node.type in FUNCTIONS), None)
+        nearest = function_around(site.node)
         return nearest is not None and nearest.parent is not None and nearest.parent.type == "arguments"
     outer, _, name = function.rpartition(".")
     arguments = (part for node in descendants(site.syntax.root) if node.type == "arguments" for part in parts(node))

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from py_reporter.advice.conditions import condition_around, defaulted, describe_state, other_operand_state
 from py_reporter.advice.destinations import entry_around, searched_by, sorted_by
 from py_reporter.advice.effects import first_effect
-from py_reporter.advice.site import JUMPS, Site, statements_in
+from py_reporter.advice.site import Site, leaves, statements_in
 from py_reporter.report.observations import Effect, Observation
 from py_reporter.source.comparisons import OPPOSITES
 from py_reporter.source.syntax import parts
@@ -96,12 +96,8 @@ def choice_between_operands(site: Site) -> str | None:
     return f"give {left} and {right} the same value as two objects; assert which is kept"
 
 
-def _leaves(branch: Node | None) -> bool:
-    return branch is not None and any(each.type in JUMPS for each in statements_in(branch))
-
-
 def _for_statements(site: Site, seen: Observation) -> str | None:
-    if site.node.parent and site.node.parent.type == "if_statement" and _leaves(site.node):
+    if site.node.parent and site.node.parent.type == "if_statement" and leaves(site.node):
         return _spoiled_by("code below", site.node, seen)
     effect = first_effect(site, site.node)
     return f"look for {effect}" if effect else _where_it_goes(site, seen)
@@ -133,7 +129,7 @@ def _for_condition(site: Site, owner: Node, seen: Observation) -> str:
     if is_entered:
         is_call = effect is not None and effect.endswith("()")
         return f"rule out {effect}" if is_call and _may_show(seen) else "find input that the branch would spoil"
-    if otherwise or _leaves(then):
+    if otherwise or leaves(then):
         return _spoiled_by("else branch" if otherwise else "code below", then, seen)
     return f"look for {effect}" if effect else "find input that needs the branch"
 
