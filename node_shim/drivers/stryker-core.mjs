@@ -14,16 +14,12 @@ export const importDependency = (name) => importFile(coreRequire.resolve(name));
 
 /** A function that makes a plugin by kind and name. `tokens` are further values that a plugin may ask for. */
 export async function loadPlugins(logger = silentLogger, tokens = {}) {
-  const [{ PluginLoader }, { PluginCreator }, { OptionsValidator }, { MetaSchemaBuilder }, { FileSystem }] =
-    await Promise.all(
-      [
-        'di/plugin-loader.js',
-        'di/plugin-creator.js',
-        'config/options-validator.js',
-        'config/meta-schema-builder.js',
-        'fs/index.js',
-      ].map(importFromCore),
-    );
+  // One after another: they import each other in a circle, which breaks if the last of them is evaluated first.
+  const { PluginLoader } = await importFromCore('di/plugin-loader.js');
+  const { PluginCreator } = await importFromCore('di/plugin-creator.js');
+  const { OptionsValidator } = await importFromCore('config/options-validator.js');
+  const { MetaSchemaBuilder } = await importFromCore('config/meta-schema-builder.js');
+  const { FileSystem } = await importFromCore('fs/index.js');
   const { strykerCoreSchema } = await importDependency('@stryker-mutator/api/core');
   const { createInjector } = await importDependency('typed-inject');
   const { frameworkPluginsFileUrl } = await importDependency('@stryker-mutator/instrumenter');

@@ -109,13 +109,26 @@ def test_a_narrowed_first_run_leaves_no_json_file_that_looks_whole(workspace):
     assert not (project.root / SAVED).exists() or "2 / 3" in statuses(project.read(SAVED))
 
 
-def test_any_other_reporter_gets_a_whole_runs_results(workspace):
+# On a busy disk, Stryker's modules arrive in any order. Here the one that must not be evaluated first is the quickest.
+SLOW_DISK = {
+    "slow.mjs": "import { register } from 'node:module';\n"
+    "if (process.argv[1]?.endsWith('replay.mjs')) register('./slow-hooks.mjs', import.meta.url);\n",
+    "slow-hooks.mjs": """import { setTimeout } from 'node:timers/promises';
+export async function resolve(name, context, next) {
+  if (context.parentURL?.endsWith('/job.mjs') && /core.dist.src.(di|config)/.test(name)) await setTimeout(500);
+  return next(name, context);
+}
+""",
+}
+
+
+def test_any_other_reporter_gets_a_whole_runs_results_in_whatever_order_strykers_modules_load(workspace):
     members = """
   onMutantTested: ({ status }) => fs.appendFileSync(process.env.OUTSIDE + '/tested', status + ' '),
   onMutationTestReportReady: (report) => fs.writeFileSync(process.env.OUTSIDE + '/report', JSON.stringify(report)),
 """
     project = small(workspace, reporters=["mine"], appendPlugins=["./plugin.mjs"]).write(plugin("Reporter", members))
-    project.cli("run").expect(1)
+    project.write(SLOW_DISK).cli("run", NODE_OPTIONS=f"--import={project.root}/slow.mjs").expect(1)
     outside = Path(project.env["OUTSIDE"])
     assert statuses((outside / "report").read_text()) == {BLOCK: "Killed", MINUS: "Survived"}
     assert sorted((outside / "tested").read_text().split()) == ["Killed", "Survived"]
