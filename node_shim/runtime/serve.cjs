@@ -26,7 +26,7 @@ let draws = 0; // Of random numbers.
 let runs = 0;
 let current = null;
 let usualResources;
-const environments = [process.env];
+const environments = new Set([process.env]);
 
 /** What the runner reports of one run, and what it asks about each test. */
 class Watch {
@@ -100,7 +100,7 @@ async function watched(request, work, { dropsTimers }) {
   });
   startAfresh();
   watchAfresh();
-  observeAfresh(request.watch, environments);
+  observeAfresh(request.watch, [...environments]);
   switchOn(request.mutant, request.limits, request.record ? (site) => watch.reached(site) : null);
   const stopLooking = request.limits && endIdleTests(request.limits, usualResources);
   try {
@@ -122,7 +122,7 @@ async function watched(request, work, { dropsTimers }) {
 
 /** Prepare a set of globals, before anything takes them for the state to come back to. */
 exports.prepareGlobals = (globals) => {
-  environments.push(globals.process.env); // Jest gives the tests a copy.
+  environments.add(globals.process.env); // Jest gives the tests a copy.
   const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
   globals.console = Object.assign(new Console(nowhere), { Console });
   // A test that draws random numbers has to prove itself more often.

@@ -71,6 +71,22 @@ test('plugs in', () => {{ source.plugIn(); expect(registry.has('plugin')).toBe(t
     assert statuses(project) == {(2, "true"): "Survived", (2, "false"): "Killed", (3, "{}"): "Killed"}
 
 
+WORKER_FIXTURE = """import { test as base } from 'vitest';
+const test = base.extend({
+  sum: [async ({}, use) => { await use(source.add(2, 3)); expect(source.twice(3)).toBe(6); }, { scope: 'worker' }],
+});
+test('adds', ({ sum }) => expect(sum).toBe(5));
+"""
+
+
+@pytest.mark.parametrize(("toolchain", "in_tear_down"), [("stryker9", "Killed"), ("stryker9-vitest4", "Survived")])
+def test_a_workers_fixture_is_made_and_torn_down_for_each_run(workspace, toolchain, in_tear_down):
+    """Only Vitest 3 fails for an error while it tears one down."""
+    source = "export const add = (a, b) => a + b;\nexport const twice = (n) => n * 2;\n"
+    project = on_toolchain(with_source(workspace, "vitest", source, WORKER_FIXTURE), toolchain)
+    assert statuses(project) == {(1, "a - b"): "Killed", (2, "n / 2"): in_tear_down}
+
+
 def setting(statements_and_checks):
     """A function for each statement, and a test that its check holds afterwards."""
     pairs = list(enumerate(statements_and_checks.items()))

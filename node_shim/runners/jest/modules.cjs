@@ -34,6 +34,14 @@ class Modules {
       this.#read.add(file);
       return readingModule(file, original.bind(reader));
     });
+    const transformer = runtime.transformCache?.scriptTransformer ?? runtime._scriptTransformer;
+    wrap(
+      transformer,
+      'transform',
+      (original) =>
+        (file, ...rest) =>
+          readingModule(file, () => original.call(transformer, file, ...rest)),
+    );
     const load = runtime.requireModuleOrMock.bind(runtime);
     runtime.requireModuleOrMock = (from, name) => {
       const [importer, wanted] = [packageOf(from), packageNamed(name)];

@@ -3,6 +3,7 @@ const { Leftovers } = require('../../runtime/leftovers.cjs');
 const { pageOf } = require('../../runtime/page.cjs');
 const { failOnUncaughtErrors, prepareGlobals, serve } = require('../../runtime/serve.cjs');
 const { Externals } = require('./externals.cjs');
+const { takeWorkerFixtures } = require('./fixtures.cjs');
 const { Modules, remember } = require('./modules.cjs');
 
 const withDescendants = (task) => [task, ...(task.tasks ?? []).flatMap(withDescendants)];
@@ -93,6 +94,7 @@ exports.serveVitest = ({ globals, host, Base, vi, chai, startTests, getCurrentSu
   const leftovers = new Leftovers(globals, [chai.Assertion.prototype]);
   const modules = new Modules(host, new Externals(globals !== globalThis), leftovers, getCurrentSuite);
   const runner = makeRunner(Base, host);
+  const tearDownFixtures = takeWorkerFixtures(runner, !host.moduleRunner);
   const folder = process.cwd();
 
   async function runTests(files, watch) {
@@ -100,6 +102,7 @@ exports.serveVitest = ({ globals, host, Base, vi, chai, startTests, getCurrentSu
     await startTests(files, runner);
     // A suite has errors of its own when it does not load, or when one of its hooks fails.
     for (const suite of runner.collected.suites) if (suite.result?.errors?.length) watch.failed(errorOf(suite));
+    await tearDownFixtures();
   }
 
   return serve({

@@ -64,6 +64,7 @@ class Bases:
         self._module_sets: dict[tuple[frozenset[str], frozenset[str]], InputSet] = {}
         self._runner_sets: dict[frozenset[Use], InputSet] = {}
         self._dry_runs: dict[tuple[Suite, Used], DryRun] = {}
+        self._searching: dict[str, bool] = {}
         self._equal: dict[InputSet, InputSet] = {}
         self._lists: dict[tuple[DryRun, ...], tuple[DryRun, ...]] = {}
 
@@ -144,10 +145,13 @@ class Bases:
         return self._module_sets[outlines, wholes]
 
     def _searches(self, modules: Iterable[str]) -> Iterator[Input]:
-        if self._reader.searches_widely or any(
-            _SEARCHES_FOR_MODULES.search(self._files.text(file) or "") for file in modules
-        ):
+        if self._reader.searches_widely or any(map(self._is_searching, modules)):
             yield self._files.input(".", InputKind.MODULE_NAMES)
+
+    def _is_searching(self, module: str) -> bool:
+        if module not in self._searching:
+            self._searching[module] = bool(_SEARCHES_FOR_MODULES.search(self._files.text(module) or ""))
+        return self._searching[module]
 
     def _of_uses(self, uses: Iterable[Use]) -> Iterator[Input]:
         files = self._files

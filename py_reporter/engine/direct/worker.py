@@ -39,7 +39,7 @@ from py_reporter.system.resources import shipped
 from py_reporter.system.text import one_line
 
 T = TypeVar("T")
-_RUNS_PER_PROCESS = 400  # Both runners keep a little of every run.
+_RUNS_PER_PROCESS = 1500  # Both runners keep a little of every run.
 _HEAP_GROWTH_BYTES = 400 << 20
 _SECONDS_TO_TEAR_DOWN = 10
 _OUTPUT_LINES_KEPT = 50
