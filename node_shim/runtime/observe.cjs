@@ -36,17 +36,21 @@ class Watched {
   calls = [];
   nearest = []; // The calls of the function right around it.
   #isReturning = false;
-  operands = [];
+  #operands = [];
   hitAt = -1;
   // Apart, so that calls with large arguments cannot hide a value that differs in a later test.
   #forValues = new Room();
   #forCalls = new Room();
 
+  operand(side, value) {
+    if (!this.#forValues.isFull) this.#operands.push([side ? 'right' : 'left', value]);
+  }
+
   hit(pairs) {
     lastHit = this.hitAt = clock;
     this.#isReturning = true;
-    if (this.#forValues.isFull) return void (this.operands.length = 0);
-    const [value, operands] = [this.#forValues.look(pairs), this.#forValues.look(this.operands.splice(0))];
+    if (this.#forValues.isFull) return;
+    const [value, operands] = [this.#forValues.look(pairs), this.#forValues.look(this.#operands.splice(0))];
     if (value && operands) this.values.push({ test: run.test, value, operands });
   }
 
@@ -74,7 +78,7 @@ exports.observer = {
     return value;
   },
   operand(watch, side, value) {
-    watched.get(watch)?.operands.push([side ? 'right' : 'left', value]);
+    watched.get(watch)?.operand(side, value);
     return value;
   },
   begin: () => ++clock,

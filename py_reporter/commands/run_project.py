@@ -178,6 +178,6 @@ def run_project(request: RunRequest, listener: Listener, say: Callable[[str], No
         session.users = request.place.users if request.place else ()
         with closing(session):
             with log.timed(f"the selection of `{shlex.join(request.arguments())}`"):
-                selection = _selection(request, start, session.get_ready)
+                selection = _selection(request, start, lambda: session.get_ready(is_whole=not request.narrow))
             recorder = session.test(selection, _destination(request, start.project, selection))
     return _verdict(request, start, selection, recorder)

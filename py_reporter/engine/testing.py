@@ -1,6 +1,7 @@
 """Testing a selection from end to end. `run` and `verify` both do it here."""
 
 import itertools
+import sys
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -36,11 +37,11 @@ class Session:
     users: Sequence[Project] = ()  # The packages of the workspace whose tests get the mutants that are left.
     _crew: Crew | None = None
 
-    def get_ready(self) -> None:
-        """Start the direct engine's first runner, while the mutants are still being listed."""
+    def get_ready(self, is_whole: bool) -> None:
+        """Start the direct engine's first runner while the mutants are still being listed, or for a whole run all."""
         if self.engine == DIRECT and not self.stryker_arguments and not why_not_direct(self.project.config):
-            self._crew = Crew(self.project, self.log, launched=1)
-            self._crew.start_runner()
+            self._crew = Crew(self.project, self.log, launched=sys.maxsize if is_whole else 1)
+            self._crew.start_runners()
 
     def close(self) -> None:
         if self._crew:

@@ -28,7 +28,7 @@ class Crew(ExitStack):
     def __init__(self, project: Project, log: Log, launched: int) -> None:
         super().__init__()
         self._config = project.config
-        self._starting: threading.Thread | None = None
+        self._starting: dict[Worker, threading.Thread] = {}
         with ExitStack() as unless_done:
             unless_done.push(self)
             box = self.enter_context(sandbox(project))
@@ -46,32 +46,33 @@ class Crew(ExitStack):
         for worker in self.workers[:count]:
             worker.launch()
 
-    def start_runner(self) -> None:
+    def start_runners(self) -> None:
         """In the background, on the sources as they are. If that fails, it will fail again when it counts."""
 
-        def start() -> None:
+        def start(worker: Worker) -> None:
             with suppress(WorkerError, StoppedError):
-                self.workers[0].listing()
+                worker.listing()
 
-        if not self._config.build_command:
-            self._starting = threading.Thread(target=start, daemon=True)
-            self._starting.start()
+        for worker in self.workers:
+            if worker.is_launched and not self._config.build_command:
+                self._starting[worker] = threading.Thread(target=start, args=(worker,), daemon=True)
+                self._starting[worker].start()
 
-    def settle_runner(self, rewritten: Collection[str], has_fetched: bool) -> None:
+    def settle_runners(self, rewritten: Collection[str], has_fetched: bool) -> None:
         """A runner that started early is of no use if it has read a source that has been rewritten since."""
-        if self._starting:
-            while self._starting.is_alive():
+        for worker, thread in list(self._starting.items()):
+            while thread.is_alive():
                 stop_if_cancelled()
-                self._starting.join(POLL_SECONDS)
-            self._starting = None
-            self.workers[0].note_start()
+                thread.join(POLL_SECONDS)
+            del self._starting[worker]
+            worker.note_start()
             if has_fetched or any(use.path in rewritten for use in self.shop.uses.by_runner):
-                self.workers[0].end_runner()
+                worker.end_runner()
 
     def _end_workers(self) -> None:
-        if self._starting:
-            self.workers[0].stop()
-            self._starting.join()
+        for worker, thread in self._starting.items():
+            worker.stop()
+            thread.join()
         for worker in self.workers:
             worker.close()
         self.shop.disk.remove_litter()

@@ -87,7 +87,7 @@ class Stages:
             self._shop.disk.publish()
         with self._context.log.timed("the instrumenting"):
             cases = self._sources.instrument(mutants, self._crew.files)
-        self._crew.settle_runner({*self._context.selection.files}, has_fetched)
+        self._crew.settle_runners({*self._context.selection.files}, has_fetched)
         return cases, self._suites()
 
     def pool_for(self, plan: Plan) -> Pool:

@@ -97,6 +97,10 @@ class Worker:
         self._mutant_may_act = False
         self.last_file: TestFile | None = None
 
+    @property
+    def is_launched(self) -> bool:
+        return self._process is not None
+
     def launch(self) -> None:
         """Start Node, which loads the runner while the copy is still being filled."""
         if self._process:
