@@ -194,6 +194,17 @@ def runner_start(root: Path, runner: str) -> Command:
     return own or Command(runner)
 
 
+def passes_without_tests(root: Path) -> bool:
+    """Whether Vitest may be told to let an empty suite pass. A script that starts it through a tool hides its flags."""
+    workspace = workspace_around(root)
+    for folder in (root, workspace.root.root) if workspace else (root,):
+        if command := runner_command(folder, ["vitest"]):
+            return any(word.replace("-", "").lower().startswith("passwithnotests") for word in command.arguments)
+        if "test" in scripts_of(folder):
+            return True
+    return False
+
+
 def runner_variables(project: Project, folder: Path, ours: Mapping[str, str]) -> dict[str, str]:
     """The variables for a runner that starts in `folder`: those of the `test` script, with ours."""
     theirs = runner_start(project.root, project.config.test_runner).environment(folder)

@@ -20,6 +20,7 @@ _OTHER_FOLDERS = {
     *"doc docs website example examples demo demos playground bench benchmark benchmarks perf".split(),
     *"scripts tools config public static vendor typings migrations storybook-static".split(),
 }
+_FOLDER_OF_TESTS = re.compile(r"__.*|.*[-_]tests?|tests?[-_].*")
 _SETTING = re.compile(
     r".*[.-](?:config|conf|preset|setup|workspace|projects|shims)\..*|(?:gulp|grunt|knex|danger|plop)file\..*"
     r"|(?:build|test|tests|bench|benchmark|example|stryker-[\w-]+)\..*",
@@ -85,7 +86,7 @@ class Layout:
     def _candidates(self) -> list[str]:
         def is_candidate(top: str, in_folder: str, _: str) -> bool:
             if in_folder:
-                return top not in _OTHER_FOLDERS | self._build_folders and not top.startswith("__")
+                return top not in _OTHER_FOLDERS | self._build_folders and not _FOLDER_OF_TESTS.fullmatch(top)
             return not _SETTING.fullmatch(top)
 
         return [file for file in self._scripts if is_candidate(*file.partition("/"))]

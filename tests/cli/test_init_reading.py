@@ -17,7 +17,8 @@ def config_after_init(project):
 def test_finds_the_sources_and_leaves_out_tests_stories_configs_and_build_output(workspace):
     files = """index.js vite.config.ts gulpfile.js test.js .eslintrc.js app/[id]/page.tsx app/Button.stories.tsx
     app/a.e2e-spec.ts app/db.config.ts app/test/helper.ts app/made/api.ts app/widget/a.js server/main.ts
-    test/a.js dist/a.js lib/a.js examples/a.js scripts/release.js .storybook/main.js ignored/a.js"""
+    test/a.js dist/a.js lib/a.js examples/a.js scripts/release.js .storybook/main.js ignored/a.js
+    typescript_test/a.ts test-types/a.ts"""
     workspace.write(dict.fromkeys(files.split(), "")).append(".gitignore", "ignored\nmade\n")
     workspace.write({"package.json": {}, "app/widget/package.json": {"name": "widget"}})
     workspace.write({"tsconfig.json": '{ // built\n"compilerOptions": {"outDir": "./lib"}}'.encode("utf-16")})

@@ -32,6 +32,7 @@ from tests.e2e.test_verdicts import (
     strong_after,
     with_own_modules,
 )
+from tests.e2e.test_verdicts_state import statuses, with_source
 from tests.support.command import COMMAND, wait_until
 from tests.support.reports import mutant
 
@@ -71,6 +72,28 @@ def test_a_file_that_exits_on_import_is_named_once_and_the_rest_is_judged(worksp
     ran = by_run(project, key)
     assert (ran.verdict, ran.code, recorded(project, reached)) == ("survived", 3, "unmeasured")
     assert [err.count("test/exits.test.js") for err in (done.err, ran.err)] == [1, 1]
+
+
+@pytest.mark.parametrize(("check", "tried", "code"), [("many(1)", 0, 3), ("String(many).length > 900", 20, 1)])
+def test_a_whole_run_tries_no_mutant_that_a_broken_test_leaves_unmeasured(workspace, check, tried, code):
+    """The second test fails only on instrumented code, so there the switches go back in."""
+    project = small(workspace, mutator={"excludedMutations": ["ArrowFunction", "ArrayDeclaration", "BlockStatement"]})
+    tests = f"test('calls', () => void many(1));\ntest('is wrong', () => expect({check}).toBe(false));\n"
+    project.write(MANY | {NEW_FILE: IMPORT_MANY + tests}).append(TEST_FILE, STRONG)
+    assert ("is wrong fails without any mutant: expected" in project.cli("run").expect(code).err) == (code == 3)
+    log = project.read("reports/mutation/.stryker-agent-reporter/run.log")
+    [summary] = project.lines("summary")
+    assert (log.count(f" with {NEW_FILE}"), summary["survived"], summary["killed"]) == (tried, tried, 1)
+
+
+@pytest.mark.parametrize(
+    ("script", "status"), [("vitest", "Killed"), ("vitest --passWithNoTests", "Survived"), ("tool test", "Survived")]
+)
+def test_a_suite_that_a_mutant_empties_fails_unless_the_test_script_may_allow_that(workspace, script, status):
+    tests = "describe('all', () => describe('sizes', () => test.each(source.SIZES)('has %i', () => {})));\n"
+    project = with_source(workspace, "vitest", "export const SIZES = [1];\n", tests, kept=["ArrayDeclaration"])
+    project.write({"package.json": {"type": "module", "scripts": {"test": script}}})
+    assert statuses(project) == {(1, "[]"): status}
 
 
 @pytest.mark.parametrize(

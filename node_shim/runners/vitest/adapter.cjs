@@ -47,11 +47,8 @@ function makeRunner(Base, host) {
 
     onBeforeRunSuite(suite) {
       // Once nothing more is wanted, the rest of the file is cut off. Hooks that are due still run.
-      if (
-        !withDescendants(suite).some((task) => this.#isWanted(task)) &&
-        suite !== suite.file &&
-        suite.tasks.length > 0
-      ) {
+      const tests = withDescendants(suite).filter(({ type }) => type === 'test');
+      if (suite !== suite.file && tests.length > 0 && !tests.some((test) => this.#isWanted(test))) {
         Object.assign(suite, { mode: 'skip', tasks: [] });
       }
       return super.onBeforeRunSuite(suite);
@@ -74,7 +71,7 @@ function makeRunner(Base, host) {
     }
 
     #isWanted(task) {
-      return task.type === 'test' && this.watch.isWanted(this.collected.numbers.get(task));
+      return this.watch.isWanted(this.collected.numbers.get(task));
     }
   }
   const runner = Object.assign(new Runner(host.config), {

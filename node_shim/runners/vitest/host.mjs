@@ -55,7 +55,7 @@ async function withTemporaryFolder(folder, work) {
   }
 }
 
-export async function start({ configFile, dir, cache, folder }) {
+export async function start({ configFile, dir, cache, folder, passWithNoTests }) {
   const onDisk = { fsModuleCache: true, fsModuleCachePath: cache };
   const vitest = await withTemporaryFolder(folder, () =>
     createVitest('test', {
@@ -71,6 +71,7 @@ export async function start({ configFile, dir, cache, folder }) {
       coverage: { enabled: false },
       typecheck: { enabled: false },
       maxWorkers: 1,
+      ...(passWithNoTests && { passWithNoTests }),
       ...(major === 3 && { minWorkers: 1 }),
       ...(major >= 5 ? onDisk : { experimental: onDisk }),
     }),

@@ -17,6 +17,7 @@ from py_reporter.engine.log import Log
 from py_reporter.engine.sandbox import sandbox
 from py_reporter.project.listing import is_script, is_setting
 from py_reporter.project.project import Project
+from py_reporter.project.scripts import passes_without_tests
 from py_reporter.project.test_names import is_named_as_test
 from py_reporter.system.cancelling import POLL_SECONDS, stop_if_cancelled
 from py_reporter.system.text import short_hash
@@ -86,7 +87,11 @@ class Crew(ExitStack):
         self.shop.disk.publish()
         cache = self._transform_cache()
         self.shop.uses.keep_in(cache)
-        self.shop.start_options.update(cache=str(cache), checksTypes=self._config.disable_type_checks is False)
+        self.shop.start_options.update(
+            cache=str(cache),
+            checksTypes=self._config.disable_type_checks is False,
+            passWithNoTests=passes_without_tests(self.shop.project.root),
+        )
 
     def _transform_cache(self) -> Path:
         """A folder that outlives the copy. Jest's lasts until a config or the lock file changes.

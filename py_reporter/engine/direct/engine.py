@@ -32,6 +32,7 @@ from py_reporter.report.paths import ProjectPaths
 from py_reporter.source.markup import MARKUP_SUFFIXES
 from py_reporter.source.text import decode_source
 from py_reporter.system import node
+from py_reporter.system.text import one_line
 from py_reporter.tracking.inputs import Comparison
 
 
@@ -101,8 +102,27 @@ class Stages:
         self._advise(cases, suites)
         is_renewing = self._runs_all_tests or self._context.selection.renews_tests
         plan = Plan(cases, suites, self._config, [s for s in suites if is_renewing and s not in reuse.dry_runs])
-        held = []
-        pool = self.pool_for(plan)
+        held: list[Case] = []
+        pool, stage = self.pool_for(plan), PatchStage(self._context, self._sources, self._workers[0])
+        plan.pause_at_failures()
+        yield from self._carry_out(pool, plan, held)
+        if plan.is_paused:
+            held += self._near_broken_files(plan, stage)
+            plan.resume(without=held)
+            if not plan.is_done:
+                stage.put_switches_back()
+                yield from self._carry_out(pool, plan, held)
+        with self._context.log.timed("the observing"):
+            survivors = [case for case in cases if case.tried and not case.detections]
+            yield from observations(survivors, pool.workers, self._config, self._context.heartbeat)
+        broken: dict[Suite, Failure] = {}
+        yield from self._without_switches(held, plan, stage, broken)
+        if not self._context.selection.tests:
+            fresh = {suite: replace(self._bases.dry_run(suite), fails=suite in broken) for suite in plan.known}
+            yield self._bases.of_tests([run for s in suites if (run := fresh.get(s) or reuse.dry_runs.get(s))])
+
+    def _carry_out(self, pool: Pool, plan: Plan, held: list[Case]) -> Iterator[Finding]:
+        """Adds to `held` the cases that cannot be judged with switches alone."""
         with closing(pool.news(self._context.heartbeat)) as news:
             for item in news:
                 if isinstance(item, Suite):
@@ -113,14 +133,15 @@ class Stages:
                     held.append(item)
                 else:
                     yield self._result(item, plan)
-        with self._context.log.timed("the observing"):
-            survivors = [case for case in cases if case.tried and not case.detections]
-            yield from observations(survivors, pool.workers, self._config, self._context.heartbeat)
-        broken: dict[Suite, Failure] = {}
-        yield from self._without_switches(held, plan, broken)
-        if not self._context.selection.tests:
-            fresh = {suite: replace(self._bases.dry_run(suite), fails=suite in broken) for suite in plan.known}
-            yield self._bases.of_tests([run for s in suites if (run := fresh.get(s) or reuse.dry_runs.get(s))])
+
+    def _near_broken_files(self, plan: Plan, stage: PatchStage) -> list[Case]:
+        self._end_other_runners()
+        broken = [suite for suite in plan.known if suite.failures and stage.lasting_failures(suite)]
+        return [case for case in plan.cases if self._failing_near(case, broken)]
+
+    def _end_other_runners(self) -> None:
+        for worker in self._workers[1:]:
+            worker.end_runner()
 
     def _result(self, case: Case, plan: Plan) -> MutantResult:
         reaching = plan.reaching(case)
@@ -181,26 +202,25 @@ class Stages:
     def _failing_near(self, case: Case, suites: Iterable[Suite]) -> list[Suite]:
         return [suite for suite in suites if suite.failures and may_reach(suite, case, self._texts.get(suite.file, ""))]
 
-    def _without_switches(self, held: Sequence[Case], plan: Plan, broken: dict[Suite, Failure]) -> Iterator[Finding]:
+    def _without_switches(
+        self, held: Sequence[Case], plan: Plan, stage: PatchStage, broken: dict[Suite, Failure]
+    ) -> Iterator[Finding]:
         """Adds to `broken` the test files that fail on the project's own code."""
         failing = [suite for suite in plan.known if suite.failures]
         near = {case: self._failing_near(case, failing) for case in held}
         unloadable = {suite for suite in failing if not suite.is_usable}
-        for worker in self._workers[1:]:
-            worker.end_runner()
-        stage = PatchStage(self._context, self._sources, self._workers[0])
+        self._end_other_runners()
         broken |= {suite: failure for suite in failing if (failure := self._diagnose(suite, stage))}
         yield from (self._tested_file(suite) for suite in unloadable if suite.is_usable)
         for case in dict.fromkeys(held):
+            if suite := next((suite for suite in near[case] if suite in broken), None):
+                message = self.paths.cleaned(broken[suite].message)
+                yield Undecided(case.mutant, message, suite.test_id(broken[suite]), final=True)
+                continue
             try:
                 stage.test(case, [] if case.detections else self._for_patch(case, plan, unloadable))
             except CannotTellError as error:
                 yield Undecided(case.mutant, str(error), final=True)
-                continue
-            suite = next((suite for suite in near[case] if suite in broken), None)
-            if suite:
-                message = self.paths.cleaned(broken[suite].message)
-                yield Undecided(case.mutant, message, suite.test_id(broken[suite]), final=True)
             else:
                 yield self._result(case, plan)
 
@@ -208,6 +228,7 @@ class Stages:
         """Name a file's failing tests. The first that fails on the project's own code is returned."""
         failures = suite.failures
         lasting = stage.lasting_failures(suite)
+        stage.make_usable(suite)
         for failure in failures:
             if failure.test != OUTSIDE_TESTS and all(failure.test != each.test for each in lasting):
                 self._context.log.say(
@@ -215,7 +236,8 @@ class Stages:
                 )
         if lasting:
             more = f", as do {len(lasting) - 1} more" if len(lasting) > 1 else ""
-            self._context.log.say(f"{suite.test_id(lasting[0])} fails without any mutant{more}")
+            cause = one_line(self.paths.cleaned(lasting[0].message), 200)
+            self._context.log.say(f"{suite.test_id(lasting[0])} fails without any mutant{more}: {cause}")
         return next(iter(lasting), None)
 
     def _for_patch(self, case: Case, plan: Plan, unloadable: Collection[Suite]) -> list[Suite]:

@@ -1,4 +1,4 @@
-"""The last stage, without switches: failing tests are looked at again, and some mutants get their patch."""
+"""The stage without switches: failing tests are looked at again, and some mutants get their patch."""
 
 from collections.abc import Iterable, Sequence
 
@@ -44,6 +44,7 @@ class PatchStage:
         self._sources = sources
         self._mutant: Mutant | None = None
         self._is_ready = False
+        self._diagnoses: dict[Suite, tuple[list[Failure], TestRun]] = {}
         self.worker = worker
 
     def use(self, mutant: Mutant | None) -> None:
@@ -54,21 +55,32 @@ class PatchStage:
             self._sources.patch(mutant)
             self._mutant, self._is_ready = mutant, True
 
+    def put_switches_back(self) -> None:
+        self._is_ready = False
+        self.worker.use_patch(False)
+        self._sources.put_switches_in()
+
     def lasting_failures(self, suite: Suite) -> list[Failure]:
         """Those of a file's failures that are neither the switches' doing nor chance."""
-        self.use(None)
-        failures = suite.failures
-        for _ in range(_RUNS_TO_CALL_IT_BROKEN if any(test.random for test in suite.seen) else 1):
-            run = dry_run(self.worker, suite, Isolation.NEW_PROCESS)
-            failed = {failure.test for failure in failures}
-            failures = [failure for failure in run.failures if failure.test in failed or not suite.is_usable]
-            if not failures:
-                break
+        if suite not in self._diagnoses:
+            self.use(None)
+            failures = suite.failures
+            for _ in range(_RUNS_TO_CALL_IT_BROKEN if any(test.random for test in suite.seen) else 1):
+                run = dry_run(self.worker, suite, Isolation.NEW_PROCESS)
+                failed = {failure.test for failure in failures}
+                failures = [failure for failure in run.failures if failure.test in failed or not suite.is_usable]
+                if not failures:
+                    break
+            self._diagnoses[suite] = failures, run
+        return self._diagnoses[suite][0]
+
+    def make_usable(self, suite: Suite) -> None:
+        """Take in the tests of a diagnosed file that loads only without switches."""
+        _, run = self._diagnoses[suite]
         if not suite.is_usable and all(failure.test != OUTSIDE_TESTS for failure in run.failures):
             reach = suite.covering
             suite.learn(run)
             suite.covering = reach
-        return failures
 
     def test(self, case: Case, suites: Iterable[Suite]) -> None:
         config, log = self._context.project.config, self._context.log

@@ -86,6 +86,7 @@ class Plan:
         self._queues: dict[Suite, deque[Case]] = defaultdict(deque)
         self._running: list[Job] = []
         self._is_past_dry_runs = False
+        self._may_pause = False
         self._files_to_come = {suite.file for suite in suites}
         ranks = {file: rank for case in reversed(cases) for rank, file in reversed(list(enumerate(case.likely)))}
         self._dry_runs = deque(
@@ -94,7 +95,21 @@ class Plan:
 
     @property
     def is_done(self) -> bool:
-        return not self._running and not self._open and not any(job.suite in self._due for job in self._dry_runs)
+        is_idle = not self._running and not any(job.suite in self._due for job in self._dry_runs)
+        return is_idle and (not self._open or self.is_paused)
+
+    def pause_at_failures(self) -> None:
+        """Many trials would be in vain if a test file that fails in its dry run turns out to be broken."""
+        self._may_pause = self._runs_all_tests and len(self.cases) > MUTANTS_FOR_ONE_WORKER
+
+    @property
+    def is_paused(self) -> bool:
+        return self._may_pause and any(suite.failures for suite in self.known)
+
+    def resume(self, without: Iterable[Case]) -> None:
+        self._may_pause = False
+        for case in without:
+            self._settle(case)
 
     @property
     def has_work_for_many(self) -> bool:
@@ -223,9 +238,12 @@ class Plan:
 
     def give_up(self, job: TrialJob) -> list[Case]:
         self._running.remove(job)
-        job.case.is_settled = True
-        del self._open[job.case]
+        self._settle(job.case)
         return self._advance([])
+
+    def _settle(self, case: Case) -> None:
+        case.is_settled = True
+        del self._open[case]
 
     def _reopen_flaky_kills(self, suite: Suite) -> list[Case]:
         flaky = {failure.test for failure in suite.flaky}
@@ -243,7 +261,7 @@ class Plan:
     def _advance(self, cases: Iterable[Case]) -> list[Case]:
         """Queue each of the cases for its next test file, or settle it."""
         settled = [case for case in cases if self._step(case)]
-        if not self._is_past_dry_runs:
+        if not self._is_past_dry_runs and not self.is_paused:
             self._drop_needless_dry_runs()
             if not self._dry_runs and not any(isinstance(job, DryRunJob) for job in self._running):
                 self._is_past_dry_runs = True
@@ -261,8 +279,7 @@ class Plan:
         for suite in waiting if len(case.tried) >= _TRIES_IN_ORDER else waiting[:1]:
             self._queues[suite].append(case)
         if is_detected or (self._is_past_dry_runs and not waiting):
-            case.is_settled = True
-            del self._open[case]
+            self._settle(case)
         return case.is_settled
 
     def _candidates(self, case: Case) -> list[Suite]:

@@ -37,6 +37,8 @@ class Sources:
         self._reached_in_build: set[int] = set()
         self._config = context.project.config
         self._changed: set[str] = set()
+        self._switched: dict[str, bytes] = {}
+        self._marked: set[str] = set()  # Of the files with switches.
         self._only_marked: list[str] = []
 
     def instrument(self, mutants: Sequence[Mutant], files: Files) -> list[Case]:
@@ -50,7 +52,7 @@ class Sources:
             text, unplaced, watches = instrumented(
                 self._context.selection.files[file].file, sites, load_site, marks.pop(file, ())
             )
-            self._write(file, without_type_checks(file, text.encode()))
+            self._switched[file] = without_type_checks(file, text.encode())
             cases += [
                 Case(mutant, site, load_site, has_switch=site not in unplaced, watch=watches.get(site, site))
                 for site, mutant in sites.items()
@@ -58,10 +60,17 @@ class Sources:
         self._only_marked = [file for file, wraps in marks.items() if wraps]
         for file in self._only_marked:
             self._box.write(file, without_type_checks(file, with_wraps(files.text(file) or "", marks[file]).encode()))
-        self._build()
+        self._marked = self._marks.files & self._switched.keys()
+        self.put_switches_in()
         for case in cases:
             case.note_set_up(self._reached_in_build)
         return cases
+
+    def put_switches_in(self) -> None:
+        for file, content in self._switched.items():
+            self._write(file, content)
+        self._marks.files = self._marks.files | self._marked
+        self._build()
 
     def _marks_by_file(self, files: Files) -> dict[str, list[Wrap]]:
         if self._config.build_command:  # What a build makes of the sources cannot be followed.
