@@ -4,20 +4,6 @@ const events = require('node:events');
 const { isBuiltin, syncBuiltinESMExports } = require('node:module');
 const { wrap } = require('./wrap.cjs');
 
-const BUILT_INS = [
-  'Object',
-  'Array',
-  'String',
-  'Number',
-  'Function',
-  'Promise',
-  'Date',
-  'RegExp',
-  'Error',
-  'Map',
-  'Set',
-  'Symbol',
-];
 const NAMESPACES = ['Math', 'JSON', 'Reflect', 'Intl', 'console'];
 // The exports in which staying packages keep what code sets for the whole process. The last three are Express's.
 const SETTINGS = ['config', 'Logger', 'application', 'request', 'response'];
@@ -33,14 +19,39 @@ const propertiesOf = (object) => new Map(keysOf(object).map((key) => [key, getOw
 const isSame = (one, other) => Object.is(one?.value, other?.value) && one?.get === other?.get && !one === !other;
 const listenersNow = () => new Map(process.eventNames().map((event) => [event, process.rawListeners(event)]));
 
-/** Returns whether anything had changed. */
+/** Returns whether anything had changed. It runs for a thousand objects after each run, so it builds no lists. */
 function restore(object, properties) {
-  const added = keysOf(object).filter((key) => !properties.has(key));
-  const changed = [...properties].filter(([key, property]) => !isSame(property, getOwnPropertyDescriptor(object, key)));
-  for (const key of added) deleteProperty(object, key);
-  for (const [key, property] of changed) defineProperty(object, key, property);
-  return added.length + changed.length > 0;
+  let wasChanged = false;
+  properties.forEach((property, key) => {
+    if (isSame(property, getOwnPropertyDescriptor(object, key))) return;
+    defineProperty(object, key, property);
+    wasChanged = true;
+  });
+  const keys = keysOf(object);
+  if (keys.length === properties.size) return wasChanged;
+  for (const key of keys) if (!properties.has(key)) deleteProperty(object, key);
+  return true;
 }
+
+/** A getter's, if it gives one. */
+function valueOf(object, key) {
+  try {
+    return object[key];
+  } catch {
+    return undefined;
+  }
+}
+
+/** Outside a DOM, a global with a getter is one that Node loads only when it is asked for. */
+const globalsToRead = (globals) =>
+  [...propertiesOf(globals)].filter(([key, { get }]) => isPublic(key) && (!get || globals.document));
+
+/** The classes of the language, of Node and of the DOM, with their prototypes. */
+const classesOf = (globals) =>
+  globalsToRead(globals)
+    .map(([key]) => /^[A-Z]/.test(key) && valueOf(globals, key))
+    .filter((value) => typeof value === 'function' && value.prototype)
+    .flatMap((value) => [value, value.prototype]);
 
 const ofNodeModules = new Map();
 
@@ -86,6 +97,8 @@ for (const name of ['run', 'enterWith']) {
   );
 }
 
+const hasChanged = ({ holder, key, value }) => !Object.is(valueOf(holder, key), value);
+
 class Leftovers {
   #globals;
   #properties;
@@ -105,7 +118,7 @@ class Leftovers {
       globals.process.argv,
       globals[MATCHERS]?.matchers,
       globals[MATCHERS]?.customEqualityTesters,
-      ...BUILT_INS.flatMap((name) => [globals[name], globals[name].prototype]),
+      ...classesOf(globals),
       ...NAMESPACES.map((name) => globals[name]),
     ];
     [this.#globals, this.#extras] = [globals, extras];
@@ -114,7 +127,8 @@ class Leftovers {
     this.#settings = [
       [globals.process, 'exitCode'],
       [events, 'defaultMaxListeners'],
-    ].map(([holder, key]) => ({ holder, key, value: holder[key] }));
+      ...globalsToRead(globals).flatMap(([key, { set }]) => (set ? [[globals, key]] : [])),
+    ].map(([holder, key]) => ({ holder, key, value: valueOf(holder, key) }));
   }
 
   /** Returns a function that makes the changes since this call a part of what `undo` restores. */
@@ -125,6 +139,10 @@ class Leftovers {
         for (const [key, property] of propertiesOf(object)) {
           if (!isSame(property, before.get(key))) this.#properties.get(object)?.set(key, property);
         }
+      }
+      for (const before of marked.#settings.filter(hasChanged)) {
+        const setting = this.#settings.find(({ holder, key }) => holder === before.holder && key === before.key);
+        if (setting) setting.value = valueOf(setting.holder, setting.key);
       }
       for (const [event, listeners] of listenersNow()) {
         const added = listeners.filter((listener) => !marked.#listeners.get(event)?.includes(listener));
@@ -140,7 +158,7 @@ class Leftovers {
     if ([...ofNodeModules].filter((entry) => restore(...entry)).length > 0) syncBuiltinESMExports();
     for (const undo of undoSettings) undo();
     for (const event of new Set([...process.eventNames(), ...this.#listeners.keys()])) this.#undoListeners(event);
-    for (const { holder, key, value } of this.#settings) holder[key] = value;
+    for (const { holder, key, value } of this.#settings.filter(hasChanged)) Reflect.set(holder, key, value);
   }
 
   #undoListeners(event) {
@@ -152,4 +170,23 @@ class Leftovers {
   }
 }
 
-module.exports = { Leftovers, forgetSettings: () => undoSettings.splice(0), watchIfBuiltIn, watchSettings };
+/** A serializer cannot be taken back, so it is made to accept nothing once the returned function is called. */
+function watchSerializers(expect) {
+  let active = new WeakSet();
+  wrap(expect, 'addSnapshotSerializer', (original) => (serializer) => {
+    active.add(serializer);
+    const test = (value) => active.has(serializer) && serializer.test(value);
+    return original.call(expect, Object.create(serializer, { test: { value: test } }));
+  });
+  return () => {
+    active = new WeakSet();
+  };
+}
+
+module.exports = {
+  Leftovers,
+  watchSerializers,
+  forgetSettings: () => undoSettings.splice(0),
+  watchIfBuiltIn,
+  watchSettings,
+};

@@ -39,6 +39,10 @@ class Page {
   undo() {
     const { document, history, location, localStorage, sessionStorage } = this.#globals;
     for (const [target, args] of this.#listeners.splice(0)) target.removeEventListener(...args);
+    const parts = [...this.#contents.keys()];
+    const { children } = document.documentElement;
+    if (children.length !== parts.length || parts.some((part, index) => children[index] !== part))
+      document.documentElement.replaceChildren(...parts);
     for (const [element, html] of this.#contents) if (element.innerHTML !== html) element.innerHTML = html;
     for (const [element, attributes] of this.#attributes) {
       for (const name of element.getAttributeNames()) element.removeAttribute(name);

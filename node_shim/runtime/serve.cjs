@@ -33,10 +33,11 @@ class Watch {
   failures = [];
   tests = [];
   reach = [];
+  unusedSnapshots = 0;
+  questions = []; // Whether an uncaught error counts.
   #request;
   #isOver = false;
-  #startedAt = 0;
-  #drawsBefore = 0;
+  #running = new Map(); // Concurrent tests overlap. For each, the time and the draws at its start.
 
   constructor(request) {
     this.#request = request;
@@ -52,27 +53,45 @@ class Watch {
 
   started(test) {
     this.#enter(test);
-    [this.#startedAt, this.#drawsBefore] = [now(), draws];
+    this.#running.set(test, [now(), draws]);
   }
 
   /** `error` is absent if the test passed. */
   ended(test, error) {
+    const [startedAt, drawsBefore] = this.#running.get(test) ?? [now(), draws];
+    this.#running.delete(test);
     Object.assign(this.tests[test], {
-      ms: now() - this.#startedAt,
-      random: draws > this.#drawsBefore,
+      ms: now() - startedAt,
+      random: draws > drawsBefore,
       entered: enteredCount(),
     });
     const { name } = this.tests[test];
     if (error && !this.#request.leftOut.some((each) => each.test === test || each.name === name))
       this.failed(error, test);
     this.#isOver ||= test === this.#request.until || hasLooped();
-    this.#enter(OUTSIDE_TESTS);
+    this.#enter(this.running.at(-1) ?? OUTSIDE_TESTS);
+  }
+
+  get running() {
+    return [...this.#running.keys()];
+  }
+
+  /** Those that were unused in the dry run are none of the mutant's doing. */
+  leftUnused(snapshots) {
+    this.unusedSnapshots = snapshots;
+    if (snapshots > (this.#request.unusedSnapshots ?? Infinity) && this.failures.length === 0)
+      this.failed('A snapshot is no longer used.');
   }
 
   failed(error, test = OUTSIDE_TESTS) {
     const message = String(error?.message || error).slice(0, MESSAGE_CHARACTERS);
     this.failures.push({ test, name: this.tests[test]?.name ?? '', message });
     this.#isOver ||= this.#request.bail;
+  }
+
+  uncaught(error, counts) {
+    if (counts === true) this.failed(error);
+    else this.questions.push(Promise.resolve(counts).then((answer) => answer && this.failed(error)));
   }
 
   reached(site) {
@@ -112,10 +131,11 @@ async function watched(request, work, { dropsTimers }) {
   if (!dropsTimers && watch.failures.length === 0) await letDueTimersFire();
   await new Promise(setImmediate); // A rejection counts as unhandled only then.
   current = null;
+  await Promise.all(watch.questions);
   return {
     failures: watch.failures,
     seemedIdle,
-    ...(request.record && { tests: watch.tests, reach: watch.reach }),
+    ...(request.record && { tests: watch.tests, reach: watch.reach, unusedSnapshots: watch.unusedSnapshots }),
     ...switchOff(),
   };
 }
@@ -134,12 +154,16 @@ exports.prepareGlobals = (globals) => {
 
 /**
  * Runners fail a run on an error that nothing catches, unless the tests listen for it themselves.
+ * `counts` may say that an error is to be ignored, also with a promise.
  * The returned function listens again, if a runner has removed all listeners.
  */
-exports.failOnUncaughtErrors = (counts) => {
+exports.failOnUncaughtErrors = (counts = () => true) => {
   const listeners = ['uncaughtException', 'unhandledRejection'].map((event) => {
     const ours = process.listenerCount(event) + 1;
-    return [event, (error) => counts && process.listenerCount(event) <= ours && current?.failed(error ?? event)];
+    return [
+      event,
+      (error) => process.listenerCount(event) <= ours && current?.uncaught(error ?? event, counts(error, event)),
+    ];
   });
   const listen = () => listeners.forEach(([event, listener]) => process.off(event, listener).on(event, listener));
   listen();

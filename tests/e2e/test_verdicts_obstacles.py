@@ -32,7 +32,6 @@ from tests.e2e.test_verdicts import (
     strong_after,
     with_own_modules,
 )
-from tests.e2e.test_verdicts_state import statuses, with_source
 from tests.support.command import COMMAND, wait_until
 from tests.support.reports import mutant
 
@@ -84,16 +83,6 @@ def test_a_whole_run_tries_no_mutant_that_a_broken_test_leaves_unmeasured(worksp
     log = project.read("reports/mutation/.stryker-agent-reporter/run.log")
     [summary] = project.lines("summary")
     assert (log.count(f" with {NEW_FILE}"), summary["survived"], summary["killed"]) == (tried, tried, 1)
-
-
-@pytest.mark.parametrize(
-    ("script", "status"), [("vitest", "Killed"), ("vitest --passWithNoTests", "Survived"), ("tool test", "Survived")]
-)
-def test_a_suite_that_a_mutant_empties_fails_unless_the_test_script_may_allow_that(workspace, script, status):
-    tests = "describe('all', () => describe('sizes', () => test.each(source.SIZES)('has %i', () => {})));\n"
-    project = with_source(workspace, "vitest", "export const SIZES = [1];\n", tests, kept=["ArrayDeclaration"])
-    project.write({"package.json": {"type": "module", "scripts": {"test": script}}})
-    assert statuses(project) == {(1, "[]"): status}
 
 
 @pytest.mark.parametrize(

@@ -108,6 +108,11 @@ def test_node_and_the_runner_remember_nothing_of_an_earlier_run(workspace, runne
             "http.globalAgent.maxSockets = 3": "http.globalAgent.maxSockets === 3",
             "http.get = null": "http.get === null",
             "expect.extend({ toBeOdd: Boolean })": "(() => { try { return expect(1).toBeOdd; } catch {} })()",
+            "expect.extend({ toBeEven: Boolean })": "expect.toBeEven",
+            "BigInt.prototype.toJSON = String": "BigInt.prototype.toJSON",
+            "expect.addSnapshotSerializer({ test: Array.isArray, print: String })": (
+                "expect([1]).toMatchInlineSnapshot(`1`) ?? true"
+            ),
         }
     )
     imports = "import events from 'node:events';\nimport http from 'node:http';\n"
@@ -121,6 +126,9 @@ def test_node_and_the_runner_remember_nothing_of_an_earlier_run(workspace, runne
             "document.title = 'Shop'": "document.title",
             "document.cookie = 'cart=1'": "document.cookie",
             "document.documentElement.classList.add('dark')": "document.documentElement.className",
+            "document.documentElement.append(document.createElement('aside'))": "document.querySelector('aside')",
+            "Element.prototype.scrollIntoView = String": "document.body.scrollIntoView",
+            "window.innerWidth = 500": "innerWidth === 500",
             "document.isShop = true": "document.isShop",
             "addEventListener('buy', (event) => event.preventDefault())": (
                 "!dispatchEvent(new Event('buy', { cancelable: true }))"
@@ -134,6 +142,23 @@ def test_the_page_remembers_nothing_of_an_earlier_run(workspace, statements):
     source, tests, expected = setting(statements)
     project = on_toolchain(with_source(workspace, "vitest", source, tests), "stryker9-vitest4")
     assert statuses(project.write(vitest_config(environment="jsdom"))) == expected
+
+
+GIVEN = {"APP": {"flags": {"debug": False}}}
+
+
+@pytest.mark.parametrize(
+    ("runner", "config", "name"),
+    [
+        ("jest", {"jest.config.json": {"globals": GIVEN}}, "APP"),
+        ("vitest", vitest_config(provide=GIVEN), "inject('APP')"),
+    ],
+    ids=["jest", "vitest"],
+)
+def test_an_object_of_the_config_remembers_nothing_of_an_earlier_run(workspace, runner, config, name):
+    source, tests, expected = setting({f"{name}.flags.debug = true": f"{name}.flags.debug"})
+    imports = "import { inject } from 'vitest';\n" if runner == "vitest" else ""
+    assert statuses(with_source(workspace, runner, source + imports, imports + tests).write(config)) == expected
 
 
 @pytest.mark.parametrize("runner", ["vitest", "jest"])

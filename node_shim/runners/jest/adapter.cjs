@@ -1,82 +1,17 @@
 // Jest calls this as its `testRunner`, with a live environment. In place of the one file, it serves Python's requests.
 const { existsSync } = require('node:fs');
+const { createRequire } = require('node:module');
 const path = require('node:path');
-const { Leftovers } = require('../../runtime/leftovers.cjs');
+const { watchGiven } = require('../../runtime/given.cjs');
+const { Leftovers, watchSerializers } = require('../../runtime/leftovers.cjs');
 const { pageOf } = require('../../runtime/page.cjs');
 const { failOnUncaughtErrors, prepareGlobals, serve } = require('../../runtime/serve.cjs');
+const { Circus } = require('./circus.cjs');
 const { compileOnce } = require('./contexts.cjs');
 const { Modules } = require('./modules.cjs');
 
-const SIGNS_OF_RUNNING = ['test_started', 'hook_start', 'test_fn_start', 'test_done'];
-
 let ownConfig;
 const mockingPackages = new Set(); // Test files that cannot take over the packages of another.
-
-const testsOf = (block) => block.children.flatMap((child) => (child.type === 'test' ? [child] : testsOf(child)));
-const nameOf = (task) => (task.parent.parent ? `${nameOf(task.parent)} ${task.name}` : task.name);
-
-function messageOf(error) {
-  const first = Array.isArray(error) ? error[0] : error;
-  return String(first?.message || first || 'failed');
-}
-
-/** Follows the events of jest-circus, and tells it which tests to skip. */
-class Circus {
-  watch = null;
-  #globals;
-  #numbers = new Map();
-  #modes = [];
-  #isRepeat = false;
-  #announced = new Set(); // Tests that circus is about to run, or to skip.
-
-  constructor(globals) {
-    this.#globals = globals;
-  }
-
-  begin(watch, isRepeat) {
-    [this.watch, this.#isRepeat] = [watch, isRepeat];
-    if (!isRepeat) return;
-    for (const [test, number] of this.#numbers) {
-      Object.assign(test, {
-        errors: [],
-        status: null,
-        invocations: 0,
-        mode: watch.isWanted(number) ? this.#modes[number] : 'skip',
-      });
-    }
-  }
-
-  handle({ name, test }, state) {
-    const number = this.#numbers.get(test);
-    if (name === 'run_start') this.#collect(state);
-    if (name === 'test_start' && !this.watch.isWanted(number)) test.mode = 'skip';
-    this.#noteStart(name, test ?? state.currentlyRunningTest);
-    if (name === 'test_done') this.#ended(test, number);
-    if (name === 'run_finish') for (const error of state.unhandledErrors.splice(0)) this.watch.failed(messageOf(error));
-  }
-
-  /** Early releases of Jest 29 have no `test_started`, so there the first thing that a test does tells that it runs. */
-  #noteStart(event, test) {
-    if (event === 'test_start') this.#announced.add(test);
-    if (event === 'test_skip' || event === 'test_todo') this.#announced.delete(test);
-    if (SIGNS_OF_RUNNING.includes(event) && this.#announced.delete(test)) this.watch.started(this.#numbers.get(test));
-  }
-
-  #collect(state) {
-    const tests = testsOf(state.rootDescribeBlock);
-    this.#numbers = new Map(tests.map((test, number) => [test, number]));
-    if (!this.#isRepeat) this.#modes = tests.map(({ mode }) => mode);
-    this.watch.collected(tests.map(nameOf));
-    if (tests.length === 0) this.watch.failed('Jest fails a test file that has no test.');
-  }
-
-  #ended(test, number) {
-    const retries = Number(this.#globals[Symbol.for('RETRY_TIMES')] ?? 0);
-    if (test.errors.length > 0 && test.invocations <= retries) return; // Circus will try it again.
-    this.watch.ended(number, test.errors.length > 0 && messageOf(test.errors[0]));
-    test.errors = []; // Formatting them is slow, and nobody would read it.
-  }
-}
 
 async function loadSetUpFile(runtime, file) {
   if (runtime.unstable_shouldLoadAsEsm(file)) return runtime.unstable_importModule(file);
@@ -94,7 +29,7 @@ module.exports = async function serveJest(globalConfig, config, environment, run
   runtime.requireInternalModule(circusModule); // What it and `expect` put on the globals is to stay.
 
   const outer = new Leftovers(globalThis);
-  const listenForErrors = failOnUncaughtErrors(true);
+  const listenForErrors = failOnUncaughtErrors();
   let runtimeGlobals;
   const circus = new Circus(globals);
   const modules = new Modules(runtime, () => runtimeGlobals);
@@ -111,7 +46,11 @@ module.exports = async function serveJest(globalConfig, config, environment, run
 
   prepareGlobals(globals);
   const page = pageOf(globals);
-  const withoutPackages = new Leftovers(globals);
+  const { jestExpect } = runtime.requireInternalModule(createRequire(circusModule).resolve('@jest/expect'));
+  const forgetSerializers = watchSerializers(jestExpect);
+  const hasGivenChanged = watchGiven(globals);
+  const leftoversFromNow = () => new Leftovers(globals, [jestExpect, jestExpect.not]);
+  const withoutPackages = leftoversFromNow();
   const folder = process.cwd();
   let leftovers = withoutPackages;
   let testPath;
@@ -127,7 +66,8 @@ module.exports = async function serveJest(globalConfig, config, environment, run
       hasOthersPackages = isOthers && keepsPackages && testPath !== undefined;
       (keepsPackages ? leftovers : withoutPackages).undo();
       page?.undo();
-      if (!keepsPackages) leftovers = new Leftovers(globals);
+      if (!keepsPackages) leftovers = leftoversFromNow();
+      forgetSerializers();
       modules.forget(keepsPackages, leftovers);
       globals[Symbol.for('EVENT_HANDLERS')] &&= undefined;
       if (process.cwd() !== folder) process.chdir(folder);
@@ -136,7 +76,14 @@ module.exports = async function serveJest(globalConfig, config, environment, run
     async run(file, watch) {
       circus.begin(watch, false);
       for (const setUpFile of ownConfig.setupFiles) await loadSetUpFile(runtime, setUpFile);
-      await (circusAdapter.default ?? circusAdapter)(globalConfig, config, environment, runtime, file);
+      const { snapshot } = await (circusAdapter.default ?? circusAdapter)(
+        globalConfig,
+        config,
+        environment,
+        runtime,
+        file,
+      );
+      watch.leftUnused(snapshot.unchecked);
     },
     repeat(watch) {
       circus.begin(watch, true);
@@ -153,7 +100,7 @@ module.exports = async function serveJest(globalConfig, config, environment, run
     },
     loaded: () => modules.loaded(),
     dropsTimers: Boolean(page),
-    isSpent: () => Boolean(page?.isSpent),
+    isSpent: () => page?.isSpent || hasGivenChanged(),
   });
   outer.undo();
   return { numFailingTests: 0, numPassingTests: 0, numPendingTests: 0, numTodoTests: 0, testResults: [] };

@@ -11,6 +11,7 @@ class Modules {
   #internal;
   #mocks;
   #mockSettings;
+  #restoreAutomock;
   #packages = new Packages();
   #hooksOfPackages = new Map();
   #recordedHooks = null;
@@ -28,6 +29,9 @@ class Modules {
       registry,
     );
     this.#mockSettings = settings.map(([, map]) => ({ map, entries: [...map] }));
+    const [holder, key] = runtime.mockState ? [runtime.mockState, 'shouldAutoMock'] : [runtime, '_shouldAutoMock'];
+    const automock = holder[key];
+    this.#restoreAutomock = () => (holder[key] = automock);
     // A test can empty the registry, and mocks and ES modules have their own. But each module is read each time.
     const reader = runtime.fileCache ?? runtime;
     wrap(reader, 'readFile', (original) => (file) => {
@@ -115,6 +119,7 @@ class Modules {
       map.clear();
       for (const [key, value] of entries) map.set(key, value);
     }
+    this.#restoreAutomock();
     // Loading circus again is the one way to give it a new state and new handlers in every version.
     for (const file of this.#internal.keys())
       if (/[/\\]jest-circus[/\\]build[/\\]/.test(file)) this.#internal.delete(file);

@@ -1,5 +1,6 @@
 // Runs test files in a live Vitest test process, with Vitest's own loop and a runner that reports only to us.
-const { Leftovers } = require('../../runtime/leftovers.cjs');
+const { watchGiven } = require('../../runtime/given.cjs');
+const { Leftovers, watchSerializers } = require('../../runtime/leftovers.cjs');
 const { pageOf } = require('../../runtime/page.cjs');
 const { failOnUncaughtErrors, prepareGlobals, serve } = require('../../runtime/serve.cjs');
 const { Externals } = require('./externals.cjs');
@@ -46,6 +47,7 @@ function makeRunner(Base, host) {
     }
 
     onBeforeRunSuite(suite) {
+      this.#endSkipped();
       // Once nothing more is wanted, the rest of the file is cut off. Hooks that are due still run.
       const tests = withDescendants(suite).filter(({ type }) => type === 'test');
       if (suite !== suite.file && tests.length > 0 && !tests.some((test) => this.#isWanted(test))) {
@@ -55,6 +57,7 @@ function makeRunner(Base, host) {
     }
 
     onBeforeRunTask(test) {
+      this.#endSkipped();
       if (!this.#isWanted(test)) test.mode = 'skip';
       if (test.mode === 'run' || test.mode === 'queued') this.watch.started(this.collected.numbers.get(test));
       return super.onBeforeRunTask(test);
@@ -67,7 +70,14 @@ function makeRunner(Base, host) {
 
     // Vitest's own would save snapshots, and fail the file for an obsolete one.
     onAfterRunSuite(suite) {
+      this.#endSkipped();
       this.workerState.current = suite.suite ?? suite.file;
+    }
+
+    /** Vitest does not say so when a test has skipped itself. */
+    #endSkipped() {
+      for (const test of this.watch.running)
+        if (this.collected.tests[test].result?.state === 'skip') this.watch.ended(test);
     }
 
     #isWanted(task) {
@@ -83,12 +93,31 @@ function makeRunner(Base, host) {
   return runner;
 }
 
-exports.serveVitest = ({ globals, host, Base, vi, chai, startTests, getCurrentSuite }) => {
+/** The config may ignore all uncaught errors, or have a function decide, which only the main process can call. */
+function judgeOfUncaught(rpc) {
+  const rule = process.env.STRYKER_AGENT_REPORTER_UNCAUGHT;
+  if (rule !== 'asked') return () => rule !== 'ignored';
+  return async (error, event) => {
+    const { name, message = String(error), stack, code } = Object(error);
+    const type = event === 'uncaughtException' ? 'Uncaught Exception' : 'Unhandled Rejection';
+    const plain = Object.entries(Object(error)).filter(([, value]) => Object(value) !== value);
+    const question = { ...Object.fromEntries(plain), name, message, stack, code, type };
+    return rpc.onUnhandledError({ question }).then(
+      () => false,
+      () => true,
+    );
+  };
+}
+
+exports.serveVitest = ({ globals, host, Base, vi, chai, expect, startTests, getCurrentSuite }) => {
   prepareGlobals(globals);
-  failOnUncaughtErrors(!process.env.STRYKER_AGENT_REPORTER_UNCAUGHT);
+  failOnUncaughtErrors(judgeOfUncaught(host.workerState.rpc));
   remember(host.config.snapshotOptions.snapshotEnvironment, 'resolvePath');
   const page = pageOf(globals);
-  const leftovers = new Leftovers(globals, [chai.Assertion.prototype]);
+  const forgetSerializers = watchSerializers(expect);
+  const hasGivenChanged = watchGiven(globals, host.workerState.providedContext);
+  const matchers = [chai.Assertion.prototype, expect, expect.not, globals[Symbol.for('asymmetric-matchers-object')]];
+  const leftovers = new Leftovers(globals, matchers);
   const modules = new Modules(host, new Externals(globals !== globalThis), leftovers, getCurrentSuite);
   const runner = makeRunner(Base, host);
   const tearDownFixtures = takeWorkerFixtures(runner, !host.moduleRunner);
@@ -107,6 +136,7 @@ exports.serveVitest = ({ globals, host, Base, vi, chai, startTests, getCurrentSu
       for (const undo of ['useRealTimers', 'unstubAllGlobals', 'unstubAllEnvs', 'restoreAllMocks', 'resetConfig'])
         vi[undo]();
       leftovers.undo();
+      forgetSerializers();
       page?.undo();
       modules.forget();
       if (process.cwd() !== folder) process.chdir(folder);
@@ -120,6 +150,6 @@ exports.serveVitest = ({ globals, host, Base, vi, chai, startTests, getCurrentSu
       return runTests([], watch);
     },
     loaded: () => modules.loaded(),
-    isSpent: () => Boolean(modules.isSpent || page?.isSpent),
+    isSpent: () => modules.isSpent || page?.isSpent || hasGivenChanged(),
   });
 };

@@ -43,6 +43,19 @@ function takeOver(project, runner) {
   }
 }
 
+/** A test process asks about an error as Vitest's own would report it. If the error counts, that call fails. */
+function settleUncaughtErrors({ config, state }, projects) {
+  const { dangerouslyIgnoreUnhandledErrors, onUnhandledError } = config;
+  const rule = dangerouslyIgnoreUnhandledErrors ? 'ignored' : onUnhandledError && 'asked';
+  if (!rule) return;
+  for (const project of projects) project.config.env.STRYKER_AGENT_REPORTER_UNCAUGHT = rule;
+  const catchError = state.catchError.bind(state);
+  state.catchError = (error, type) => {
+    if (!error?.question) catchError(error, type);
+    else if (onUnhandledError(error.question) !== false) throw new Error('It counts.');
+  };
+}
+
 /** Vitest settles where its own temporary files go while it starts. */
 async function withTemporaryFolder(folder, work) {
   const before = process.env.TMPDIR;
@@ -88,10 +101,7 @@ export async function start({ configFile, dir, cache, folder, passWithNoTests })
   await (vitest.standalone ? vitest.standalone() : vitest.init());
   const specifications = (await vitest.globTestSpecifications()).filter(({ pool }) => POOLS.includes(pool));
 
-  const { dangerouslyIgnoreUnhandledErrors, onUnhandledError } = vitest.config;
-  if (dangerouslyIgnoreUnhandledErrors || onUnhandledError) {
-    for (const { config } of projects) config.env.STRYKER_AGENT_REPORTER_UNCAUGHT = 'ignored';
-  }
+  settleUncaughtErrors(vitest, projects);
   return {
     files: specifications.map(({ moduleId, project, pool }) => ({
       path: moduleId,

@@ -57,6 +57,7 @@ class Modules {
   #runtime;
   #externals;
   #hooksOfPackages = new Map();
+  #renewed = new Set(); // Packages of which nothing stays.
   #ranProjectCodeNatively = false;
   #ran = new Set(); // A test can make the runner forget its modules.
   #isFile = new Map();
@@ -91,6 +92,7 @@ class Modules {
     if (isBuiltin(id)) return load(id);
     this.#ranProjectCodeNatively ||= isInProject(asPath(id));
     this.#noteModule(id);
+    if (this.#renewed.has(id)) return load(id);
     if (this.#hooksOfPackages.has(id)) {
       for (const hook of this.#hooksOfPackages.get(id)) suite.on(...hook);
       return load(id);
@@ -108,6 +110,8 @@ class Modules {
         keepGlobals();
         watchSettings(exports);
         this.#hooksOfPackages.set(id, hooks);
+      } else {
+        this.#renewed.add(id);
       }
       return exports;
     } finally {

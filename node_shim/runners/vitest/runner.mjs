@@ -1,6 +1,6 @@
 // Vitest loads this as its `runner` in each test process. In place of the one file, it serves Python's requests.
 const paths = JSON.parse(process.env.STRYKER_AGENT_REPORTER_VITEST);
-const { chai, vi } = await import(paths.vitest);
+const { chai, expect, vi } = await import(paths.vitest);
 const runners = await import(paths.runners);
 const tasks = await import(paths.tasks);
 const Base = runners.TestRunner ?? runners.VitestTestRunner;
@@ -15,6 +15,7 @@ export default class extends Base {
       Base,
       vi,
       chai,
+      expect,
       startTests: tasks.startTests,
       getCurrentSuite,
     });

@@ -41,6 +41,7 @@ class Suite:
     used: Used | None = None  # None until its dry run.
     seconds: float = 0
     ticks: int = 0
+    unused_snapshots: int = 0
     shares: bool = False
     isolation: Isolation = Isolation.WARM  # The least with which its runs can be trusted.
     failures: list[Failure] = field(default_factory=list)  # Without any mutant, and more than once.
@@ -66,7 +67,7 @@ class Suite:
         if self._failed_alone and not run.traces.shares:  # A file that ran beside it may be to blame too.
             self.flaky += self.recovered
         self.seen, self.failures, self._entered = run.tests, run.failures, run.entered
-        self.used = run.used
+        self.used, self.unused_snapshots = run.used, run.unused_snapshots
         self.tests = numbered_tests(self.file, ((test.name, None) for test in run.tests))
         self.seconds, self.ticks, self.shares = run.seconds, run.ticks, run.traces.shares
         self.covering, self.first_hits = {}, {}

@@ -59,6 +59,7 @@ class Request(Message):
     until: int | None = None  # The last test to run.
     only: list[int] | None = None
     left_out: list[Failure] = []  # These tests run, but their failures do not count.
+    unused_snapshots: int | None = None  # Any more than these fail the run, where the runner does that.
     limits: Limits | None = None
     watch: list[int] = []  # The expressions and statements to observe.
 
@@ -172,6 +173,7 @@ class TestRun(Message):
     entered: list[int] = []  # The marks of functions, in the order in which they first ran.
     watched: dict[int, Raw] = {}  # Few of them are ever looked at.
     first_hit: int | None = None  # The test in which the mutant first ran.
+    unused_snapshots: int = 0
     ticks: int = 0
     looped: bool = False
     seemed_idle: bool = False  # A test was ended on the guess that nothing could wake it.

@@ -88,7 +88,8 @@ class Trial:
 
     def _request(self, **settings: Any) -> Request:
         left_out = [*self._suite.left_out, *self._discounted]
-        return Request(bail=not self._config.disable_bail, left_out=left_out, **settings)
+        unused = self._suite.unused_snapshots
+        return Request(bail=not self._config.disable_bail, left_out=left_out, unused_snapshots=unused, **settings)
 
     def _mutated(self, isolation: Isolation) -> TestRun:
         request = self._request(mutant=self._runs.site, limits=self._limits)
