@@ -26,6 +26,10 @@ class Pass {
     this.#stuckSince = null;
   }
 
+  mayEnd() {
+    this.#stuckSince = null;
+  }
+
   isStuck() {
     if (++this.#turns % TICKS_BETWEEN_LOOKS !== 0) return false;
     this.#stuckSince ??= now();
@@ -37,6 +41,7 @@ const passOf = (loop) => passes.get(loop) ?? passes.set(loop, new Pass()).get(lo
 
 const watcher = {
   enter: (loop) => passes.delete(loop),
+  mayEnd: (loop) => passOf(loop).mayEnd(),
   compare(loop, condition, pairs) {
     pairs.forEach((sides, index) => passOf(loop).compare(condition * 100 + index, sides));
   },

@@ -3,8 +3,11 @@ const { Secrets, describe } = require('./describe.cjs');
 const { run } = require('./run.cjs');
 
 const PARTS_FOR_EACH = 3000;
+const { max, min } = Math; // Tests may replace these.
 
 let watched = new Map();
+let hungry = new Map(); // Those of them that still have room.
+let [lowest, highest] = [0, 0]; // Of their numbers, which is much quicker to ask than the map.
 let environments = [];
 let secrets = null;
 let clock = 0; // It ticks as each call begins, so a call knows whether a hit came after that.
@@ -64,30 +67,50 @@ class Watched {
     if (call) this.calls.push(call);
   }
 
+  get isFull() {
+    return this.#forValues.isFull && this.#forCalls.isFull;
+  }
+
   toJSON() {
     const { values, calls, nearest } = this;
     return { values, calls, nearest, areValuesCut: this.#forValues.isFull, areCallsCut: this.#forCalls.isFull };
   }
 }
 
-exports.sawStatement = (site) => watched.get(site)?.hit([]);
+const watchOf = (number) => (number >= lowest && number <= highest ? hungry.get(number) : undefined);
+
+function dropTheFull() {
+  hungry = new Map([...watched].filter(([, each]) => !each.isFull));
+  [lowest, highest] = [min(...hungry.keys()), max(...hungry.keys())];
+}
+
+function noteEnd(began, names, values) {
+  const [name, ...paths] = names.split(',');
+  const pairs = values.map((each, index) => [paths[index], each]);
+  for (const each of hungry.values()) if (each.hitAt >= began) each.ended(began, name, pairs);
+  if ([...hungry.values()].some((each) => each.isFull)) dropTheFull();
+}
+
+/** Returns whether it is watched. */
+exports.sawStatement = (site) => {
+  const watch = watchOf(site);
+  watch?.hit([]);
+  return watch !== undefined;
+};
 
 exports.observer = {
   value(watch, value, isCondition) {
-    watched.get(watch)?.hit([['', isCondition ? Boolean(value) : value]]);
+    watchOf(watch)?.hit([['', isCondition ? Boolean(value) : value]]);
     return value;
   },
   operand(watch, side, value) {
-    watched.get(watch)?.operand(side, value);
+    watchOf(watch)?.operand(side, value);
     return value;
   },
   begin: () => ++clock,
   /** `names` are those of the function, of how it ended, and of the further values. */
   end(began, names, value, ...others) {
-    if (began > lastHit) return value;
-    const [name, ...paths] = names.split(',');
-    const pairs = [value, ...others].map((each, index) => [paths[index], each]);
-    for (const each of watched.values()) if (each.hitAt >= began) each.ended(began, name, pairs);
+    if (began <= lastHit) noteEnd(began, names, [value, ...others]);
     return value;
   },
 };
@@ -95,6 +118,7 @@ exports.observer = {
 exports.observeAfresh = (watches, variables) => {
   watched = new Map(watches.map((watch) => [watch, new Watched()]));
   [environments, secrets, clock, lastHit] = [variables, null, 0, -1];
+  dropTheFull();
 };
 
 exports.observations = () => Object.fromEntries(watched);

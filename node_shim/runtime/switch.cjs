@@ -5,13 +5,18 @@ const { observer, sawStatement } = require('./observe.cjs');
 const { NO_MUTANT, note, run } = require('./run.cjs');
 
 let active = run.mutant;
-let seen = new Set();
+const seen = new Set();
 // A child process may die at any moment, so until a run begins here each site goes to the journal at once.
 let onReach = (site) => note('reach', { site, test: run.test });
 let firstHit = null;
 
-function isOn(site) {
-  sawStatement(site);
+// Sites with nothing more to do. Hot code passes millions of switches, so this way out has to be short.
+const dull = new Int32Array(4096).fill(NO_MUTANT);
+
+const isOn = (site) => dull[site & 4095] !== site && lookAt(site);
+
+function lookAt(site) {
+  const isWatched = sawStatement(site);
   if (site === active) {
     firstHit ??= run.test;
     tick();
@@ -21,7 +26,13 @@ function isOn(site) {
     seen.add(site);
     onReach(site);
   }
+  if (!isWatched) dull[site & 4095] = site;
   return false;
+}
+
+function forgetReach() {
+  seen.clear();
+  dull.fill(NO_MUTANT);
 }
 
 exports.expose = (globals) => {
@@ -40,11 +51,12 @@ exports.expose = (globals) => {
 
 /** `recordReach` is called once for each site between two calls of `forgetReach`. */
 exports.switchOn = (mutant, limits, recordReach = null) => {
-  [active, onReach, firstHit, seen] = [mutant, recordReach, null, new Set()];
+  [active, onReach, firstHit] = [mutant, recordReach, null];
+  forgetReach();
   countAfresh(limits);
 };
 
-exports.forgetReach = () => seen.clear();
+exports.forgetReach = forgetReach;
 
 exports.switchOff = () => {
   const counted = { firstHit, ...countAfresh(null) };

@@ -1,11 +1,11 @@
 """A counter in every loop, since a mutant can keep a loop going that it is no part of.
 
-Where all that can end a loop is a comparison of plain values, those are shown to `node_shim/runtime/loops.cjs`.
-It can then tell a loop that is stuck from one that is only long.
+The comparisons of plain values that can end a loop are shown to `node_shim/runtime/loops.cjs`, and so is each time
+that the loop comes by any other way out. It can then tell a loop that is stuck from one that is only long.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import takewhile
 from zlib import crc32
 
@@ -18,11 +18,14 @@ _LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement"
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "===", "!=", "!==")
 _ARITHMETIC = ("+", "-", "*", "/", "%")
 _LEAVING = ("break_statement", "continue_statement", "return_statement", "throw_statement", "yield_expression")
+_CAUGHT_BY = {"switch_statement": ["break_statement"]} | {
+    loop: ["break_statement", "continue_statement"] for loop in _LOOPS
+}
 _AROUND_AN_EXIT = ("statement_block", "if_statement", "else_clause")
 
 
 class _HiddenExitError(Exception):
-    """A loop can end in a way that no comparison shows."""
+    """A way out of a loop that no comparison shows."""
 
 
 def loop_wraps(file: str, syntax: Syntax, count: str, watcher: str) -> Iterator[Wrap]:
@@ -46,36 +49,49 @@ def _watching(syntax: Syntax, loop: Node, number: str, watcher: str) -> Iterator
     if loop.type == "for_in_statement" or (loop.parent and loop.parent.type == "labeled_statement"):
         raise _HiddenExitError
     yield Wrap(loop.start_byte, loop.end_byte, f"{{{watcher}()?.enter({number});", "\n}")
-    for index, condition in enumerate(dict.fromkeys(_conditions(loop))):
-        if pairs := ",".join(_compared(syntax, condition)):
-            opening = f"({watcher}()?.compare({number},{index},[{pairs}]),"
-            yield Wrap(condition.start_byte, condition.end_byte, opening, ")")
+    guards, hiding = _ways_out(loop)
+    for index, condition in enumerate(dict.fromkeys(filter(None, map(_condition, guards)))):
+        try:
+            pairs = ",".join(_compared(syntax, condition))
+            showing = pairs and f"compare({number},{index},[{pairs}])"
+        except _HiddenExitError:
+            showing = f"mayEnd({number})"
+        if showing:
+            yield Wrap(condition.start_byte, condition.end_byte, f"({watcher}()?.{showing},", ")")
+    for statement in dict.fromkeys(hiding):
+        yield Wrap(statement.start_byte, statement.start_byte, f";{watcher}()?.mayEnd({number});")
 
 
-def _conditions(loop: Node) -> Iterator[Node]:
-    """The loop's own condition, and that of each `if` around a way out of it."""
-    guards = [loop]
-    for leaving in _exits(loop, is_nested=False):
-        around = list(takewhile(lambda outer: outer != loop, with_ancestors(leaving.parent)))
-        if any(outer.type not in _AROUND_AN_EXIT for outer in around):
-            raise _HiddenExitError
-        guards += around
-    for guard in guards:
-        condition = guard.child_by_field_name("condition")
-        if condition and condition.type in ("parenthesized_expression", "expression_statement"):
-            yield parts(condition)[0]
-        elif condition and condition.type != "empty_statement":
-            yield condition
+def _ways_out(loop: Node) -> tuple[list[Node], list[Node]]:
+    """The loop itself with each `if` around a way out of it, and the other statements that have one inside them."""
+    guards, hiding = [loop], []
+    # A `continue` is no way out, but it decides whether the loop comes by the others.
+    has_exits = any(_exits(loop, ["continue_statement"]))
+    for leaving in _exits(loop) if has_exits else ():
+        inwards = list(takewhile(lambda outer: outer != loop, with_ancestors(leaving.parent)))[::-1]
+        plain = list(takewhile(lambda outer: outer.type in _AROUND_AN_EXIT, inwards))
+        guards += plain
+        if len(plain) < len(inwards):
+            if not plain or plain[-1].type != "statement_block":  # There is no place for a statement before it.
+                raise _HiddenExitError
+            hiding.append(inwards[len(plain)])
+    return guards, hiding
 
 
-def _exits(node: Node, is_nested: bool) -> Iterator[Node]:
-    """`is_nested` says that a plain `break` would only leave an inner loop or switch."""
+def _condition(guard: Node) -> Node | None:
+    condition = guard.child_by_field_name("condition")
+    if condition and condition.type in ("parenthesized_expression", "expression_statement"):
+        return parts(condition)[0]
+    return condition if condition and condition.type != "empty_statement" else None
+
+
+def _exits(node: Node, staying: Collection[str] = ()) -> Iterator[Node]:
+    """`staying` are the statements that, without a label, would only leave an inner loop or switch."""
     for child in node.named_children:
-        is_plain = child.type in ("break_statement", "continue_statement") and not parts(child)
-        if child.type in _LEAVING and not (is_plain and (is_nested or child.type == "continue_statement")):
+        if child.type in _LEAVING and (child.type not in staying or parts(child)):
             yield child
         elif child.type not in FUNCTIONS:
-            yield from _exits(child, is_nested or child.type in (*_LOOPS, "switch_statement"))
+            yield from _exits(child, (*staying, *_CAUGHT_BY.get(child.type, ())))
 
 
 def _compared(syntax: Syntax, condition: Node) -> list[str]:

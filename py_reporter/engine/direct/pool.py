@@ -45,11 +45,13 @@ class SwitchedRuns:
     watch: int
     noted: Raw | None = None  # In the last run with the mutant on.
     needed: set[str] = field(default_factory=set)
+    is_observed: bool = True  # Only until a run fails, since the time that observing takes must not confirm that.
 
     def run(self, request: Request, isolation: Isolation, seconds: float | None = None) -> TestRun:
-        if request.mutant == self.site:
+        if request.mutant == self.site and self.is_observed:
             request = replace(request, watch=[self.watch])
         result = self.worker.run(self.suite.test_file, request, isolation, seconds)
+        self.is_observed &= result.passed
         self.noted = result.watched.get(self.watch, self.noted)
         self.needed |= result.traces.needed
         return result
