@@ -81,6 +81,7 @@ class Stages:
         self._sources = Sources(context, self._box, self._shop.disk, crew.marks)
         self._runs_all_tests = context.selection.is_whole or context.selection.shard is not None
         self._texts: dict[str, str] = {}
+        self._cleared: set[Suite] = set()  # Test files that load, and pass on the project's own code.
         self.paths = ProjectPaths(str(self._box.root), ())
 
     def prepared(self, mutants: Sequence[Mutant]) -> tuple[list[Case], list[Suite]]:
@@ -129,7 +130,7 @@ class Stages:
                     yield self._tested_file(item)
                 elif isinstance(item, Undecided):
                     yield item
-                elif item.needs_patch or self._failing_near(item, plan.known):
+                elif item.needs_patch or self._failing_near(item, (s for s in plan.known if s not in self._cleared)):
                     held.append(item)
                 else:
                     yield self._result(item, plan)
@@ -137,6 +138,7 @@ class Stages:
     def _near_broken_files(self, plan: Plan, stage: PatchStage) -> list[Case]:
         self._end_other_runners()
         broken = [suite for suite in plan.known if suite.failures and stage.lasting_failures(suite)]
+        self._cleared = {suite for suite in plan.known if suite.is_usable and suite not in broken}
         return [case for case in plan.cases if self._failing_near(case, broken)]
 
     def _end_other_runners(self) -> None:
