@@ -3,11 +3,10 @@
 from tree_sitter import Node
 
 from py_reporter.advice.excerpts import LINES_AROUND, SHORT_LINES, Excerpt, excerpt_of, shortened
-from py_reporter.advice.placement import is_named_like
 from py_reporter.advice.ranking import ASSERTION
 from py_reporter.advice.related_code import callees_of, uses_of
 from py_reporter.advice.set_up import is_import, set_up_of
-from py_reporter.advice.tasks import Describer, Entry, TaskList
+from py_reporter.advice.tasks import Describer, Entry, TaskList, test_file_for
 from py_reporter.project.project import Project
 from py_reporter.report.lines import MutantLine, Record
 from py_reporter.report.report import Report
@@ -105,12 +104,9 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
     if shown:
         first, last = shown.node.start_point.row + 1, shown.node.end_point.row + 1
     others = [entry for entry in others if first <= entry.line <= last]
-    test_file, exists = tasks.tests.for_source(mutant.file, [mutant])
     entry = tasks.describer.entry(mutant)
-    seen = entry.observed if entry.observed and project.read(entry.observed.test_file) else None
-    lacks_assertion = tasks.describer.rank(mutant) == ASSERTION
-    if seen and (lacks_assertion or not (exists and is_named_like(test_file, mutant.file))):
-        test_file, exists = seen.test_file, True
+    seen, rank = entry.observed, tasks.describer.rank(mutant)
+    test_file, exists = test_file_for(mutant.file, tasks.tests.for_source(mutant.file, [mutant]), [(rank, entry)])
     detail = Detail(
         file=now.file,
         stale=stale,
@@ -123,7 +119,7 @@ def detail_of(report: Report, project: Project, mutant: MutantLine, open_mutants
         create=bool(test_file) and not exists,
         verify=f"{COMMAND} run --stale" if is_gone and mutant.rerun_exact else mutant.rerun_exact,
     )
-    if (placed := tasks.describer.placed(mutant)) and not lacks_assertion:
+    if (placed := tasks.describer.placed(mutant)) and rank != ASSERTION:
         syntax, code = placed[0], placed[0].node_around(*placed[1])
         detail.used_in = uses_of(syntax, code, shown) or None
         detail.calls = (shown and callees_of(project, now.file, syntax, code, shown)) or None

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from py_reporter.advice.conditions import other_operand_state
 from py_reporter.advice.destinations import call_that_gets_it, dependencies_hook, is_set_at_load
 from py_reporter.advice.site import Site, bare
-from py_reporter.advice.visibility import can_call, can_watch, is_callback
+from py_reporter.advice.visibility import can_call, can_watch, is_callback, is_named_as_private, is_private
 from py_reporter.advice.ways_out import choice_between_operands, way_out
 from py_reporter.report.observations import Difference, Effect, Observation
 from py_reporter.source.comparisons import OPPOSITES, comparison_fed_by
@@ -97,21 +97,19 @@ def _for_a_direct_call(differing: Sequence[Observation], site: Site) -> Advice |
 
 
 def _public_outcomes(seen: Observation, site: Site) -> list[Difference]:
-    return [each for each in seen.outcomes if not _is_private(each.path, site)]
+    return [each for each in seen.outcomes if _is_public(each.path, site)]
 
 
-def _is_private(path: str, site: Site) -> bool:
+def _is_public(path: str, site: Site) -> bool:
     names = re.findall(r"\.([^.\[]+)", path)
-    if any(name.startswith(("_", "Symbol(")) or name.endswith("_") for name in names):
-        return True
-    if not path.startswith("this."):
+    if any(map(is_named_as_private, names)):
         return False
+    if not path.startswith("this."):
+        return True
     # A field that this file never names is a base class's, which may well keep it to itself.
-    name, text = re.escape(names[0]), site.syntax.text
-    is_hidden = re.search(rf"\b(?:private|protected)\s+(?:readonly\s+)?{name}\b", text)
-    return bool(is_hidden) or not re.search(
-        rf"this\.{name}\b|^\s*(?:public |readonly )*{name}\b[?!]?\s*[:=;]", text, re.M
-    )
+    name = re.escape(names[0])
+    is_own = re.search(rf"this\.{name}\b|^\s*(?:public |readonly )*{name}\b[?!]?\s*[:=;]", site.syntax.text, re.M)
+    return bool(is_own) and not is_private(site, names[0])
 
 
 def _most_telling(differences: Sequence[Difference]) -> Difference:

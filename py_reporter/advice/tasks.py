@@ -1,7 +1,7 @@
 """Open mutants as tasks: one for each function, best first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from py_reporter.advice.equivalents import why_equivalent
 from py_reporter.advice.evidence import Evidence, Evidences
@@ -106,6 +106,19 @@ class Describer:
         return hint_for(site, mutant.mutator_name, uncovered), None
 
 
+def test_file_for(
+    source: str, usual: tuple[str | None, bool], ranked: Iterable[tuple[int, Entry]]
+) -> tuple[str | None, bool]:
+    """The test file to write in, and whether it exists.
+
+    One that was observed is taken if it only lacks an assertion, or if the source has no test file of its own.
+    """
+    test_file, exists = usual
+    has_own = exists and is_named_like(test_file, source)
+    observed = (e.observed.test_file for rank, e in ranked if e.observed and (rank == ASSERTION or not has_own))
+    return next(((file, True) for file in observed if stays_inside(file)), usual)
+
+
 class TaskList:
     """The open mutants of a report, as tasks."""
 
@@ -141,7 +154,7 @@ class TaskList:
         return not places.measured.of(mutant) and bool(places.of(mutant).file or self._project.read(mutant.file))
 
     def tasks_of(self, file: str) -> list[tuple[int, Task]]:
-        test_file, exists = self.tests.for_source(file, self._by_file[file])
+        usual = self.tests.for_source(file, self._by_file[file])
         by_function: dict[tuple[str | None, int, str | None], list[tuple[int, Entry]]] = defaultdict(list)
         for first, *inner in with_blocks_folded(self._by_file[file]):
             entry, symbol = self.describer.entry(first), next(self.describer.symbols(first), None)
@@ -149,21 +162,18 @@ class TaskList:
             function, start = (symbol.name, symbol.node.start_byte) if symbol else (None, 0)
             rank = RANK_IF_LIKELY[entry.likely] if entry.likely else max(map(self.describer.rank, (first, *inner)))
             by_function[function, start, entry.likely].append((rank, entry))
-        ranked, has_own = [], exists and is_named_like(test_file, file)
+        ranked = []
         files_now = (self.describer.places.of(mutant).mutant.file for mutant in self._by_file[file])
         file_now = next((name for name in files_now if name != file), file)
         stale = any(map(self.is_stale, self._by_file[file]))
         for (function, *_), entries in by_function.items():
             entries.sort(key=lambda pair: -pair[0])
-            seen_in = next(
-                (e.observed.test_file for rank, e in entries if e.observed and (rank == ASSERTION or not has_own)), None
-            )
-            is_own = seen_in is not None and stays_inside(seen_in)
+            test_file, exists = test_file_for(file, usual, entries)
             task = Task(
                 file=file_now,
                 function=function,
-                test_file=seen_in if is_own else test_file,
-                create=bool(test_file) and not exists and not is_own,
+                test_file=test_file,
+                create=bool(test_file) and not exists,
                 stale=stale,
                 mutants=[e for _, e in entries],
             )

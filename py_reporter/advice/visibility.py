@@ -23,9 +23,13 @@ def _has(text: str, pattern: str) -> bool:
     return bool(re.search(pattern, text))
 
 
-def _is_private(site: Site, member: str) -> bool:
+def is_named_as_private(member: str) -> bool:
+    return member.startswith(("_", "#", "Symbol(")) or member.endswith("_")
+
+
+def is_private(site: Site, member: str) -> bool:
     declared = rf"\b(?:private|protected)\s+(?:(?:static|readonly|async|override|get|set)\s+)*{re.escape(member)}\b"
-    return member.startswith(("_", "#")) or member.endswith("_") or _has(site.syntax.text, declared)
+    return is_named_as_private(member) or _has(site.syntax.text, declared)
 
 
 def _is_exported(site: Site, name: str) -> bool:
@@ -44,12 +48,12 @@ def can_see(site: Site, target: Node) -> bool:
     """Of a name that is given a value."""
     node = target = bare(target)
     while inner := site.child("object", node):
-        if _is_private(site, site.syntax.field(node, "property") or "[]"):
+        if is_private(site, site.syntax.field(node, "property") or "[]"):
             return False
         node = bare(inner)
     name = site.syntax.source(node)
     if node.type.endswith("property_identifier"):
-        return not _is_private(site, name)
+        return not is_private(site, name)
     if node.type != "identifier":
         return node.type == "this"
     if node == target:
@@ -63,7 +67,7 @@ def can_watch(site: Site, callee: Node) -> bool:
     if callee.type == "identifier" and _is_declared(site, name):
         return False
     is_own_method = site.syntax.field(callee, "object") == "this"
-    return not (_BUILT_IN.search(name) or (is_own_method and _is_private(site, site.syntax.field(callee, "property"))))
+    return not (_BUILT_IN.search(name) or (is_own_method and is_private(site, site.syntax.field(callee, "property"))))
 
 
 def can_see_result(site: Site) -> bool:
@@ -72,7 +76,7 @@ def can_see_result(site: Site) -> bool:
     if function is None or function.parent is None or not site.in_file:
         return True
     if function.type == "method_definition":
-        return not _is_private(site, site.syntax.field(function, "name"))
+        return not is_private(site, site.syntax.field(function, "name"))
     if function.parent.type == "arguments":
         return False
     named = function.parent if function.parent.type == "variable_declarator" else function
@@ -88,7 +92,7 @@ def can_call(site: Site) -> bool:
         return False
     holder, *members = symbol.name.split(".")
     is_nested = any(node.type in FUNCTIONS for node in with_ancestors(function.parent))
-    return not is_nested and _is_exported(site, holder) and not any(_is_private(site, each) for each in members)
+    return not is_nested and _is_exported(site, holder) and not any(is_private(site, each) for each in members)
 
 
 def is_callback(site: Site, function: str) -> bool:
