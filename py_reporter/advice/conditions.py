@@ -34,7 +34,7 @@ def _place_of(site: Site, node: Node) -> str:
     """Where some code is that is too long to quote, as seen from the mutant."""
     if node == bare(site.node):
         return "of it"
-    holders = _logical_holders(site)
+    holders = [each for each in site.holders() if site.operator(each) in ("&&", "||")]
     if node in holders or not any(starts_in(each, node) for each in holders):
         return "of the condition"
     return "before it" if node.start_byte < site.node.start_byte else "after it"

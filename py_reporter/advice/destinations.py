@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from py_reporter.advice.site import Site, function_around
 from py_reporter.advice.visibility import can_see, can_see_result, can_watch
-from py_reporter.source.syntax import FUNCTIONS, with_ancestors
+from py_reporter.source.syntax import FUNCTIONS, parts, with_ancestors
 
 _PASSING_ON = (
     *("ternary_expression", "binary_expression", "array", "object", "template_substitution", "template_string"),
@@ -60,6 +60,21 @@ def destination(site: Site) -> tuple[str, bool]:
     return ".".join(keys), False
 
 
+def cases_labelled_by(site: Site) -> list[Node]:
+    """The `case` whose label the mutant is, first, and then the others that share its statements."""
+    clause = site.node.parent
+    if clause is None or clause.type != "switch_case" or not site.is_in("value", clause) or clause.parent is None:
+        return []
+    group: list[Node] = []
+    for each in parts(clause.parent):
+        group.append(each)
+        if site.child("body", each):
+            if clause in group:
+                break
+            group = []
+    return sorted(group, key=lambda each: each != clause)
+
+
 def entry_around(site: Site) -> Node | None:
     """The `key: value` or `[key, value]` whose value the mutant is."""
     holder = next(iter(site.holders()), None)
@@ -90,7 +105,8 @@ def _method_given(site: Site, function: Node) -> str:
 
 
 def call_that_gets_it(site: Site) -> Node | None:
-    holder = next((each for each in site.holders() if each.type not in _AROUND_AN_ARGUMENT), None)
+    outer = (each for each in site.holders() if each.type not in _AROUND_AN_ARGUMENT and site.operator(each) != "+")
+    holder = next(outer, None)
     return holder.parent if holder and holder.type == "arguments" else None
 
 

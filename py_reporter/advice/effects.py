@@ -53,6 +53,8 @@ def effect_of(site: Site, statements: list[Node]) -> str | None:
     if node.type == "return_statement":
         if not can_see_result(site):
             return f"assert {depending_on(f'its returning {site.quote(value)}')}"
+        if value.type == "call_expression":  # It may well give nothing.
+            return f"assert the result or effect of {site.quote(value)}"
         return f"assert that it returns {site.quote(value)}"
     return f"assert {doing(site, value)}"
 

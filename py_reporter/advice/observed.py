@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from py_reporter.advice.conditions import other_operand_state
-from py_reporter.advice.destinations import call_that_gets_it, dependencies_hook, is_set_at_load
+from py_reporter.advice.destinations import call_that_gets_it, cases_labelled_by, dependencies_hook, is_set_at_load
 from py_reporter.advice.site import Site, bare
 from py_reporter.advice.visibility import can_call, can_watch, is_callback, is_named_as_private, is_private
 from py_reporter.advice.ways_out import choice_between_operands, way_out
@@ -73,12 +73,14 @@ def _says_nothing(observations: Sequence[Observation], site: Site) -> bool:
     is_pattern = site.node.type == "regex" and any(
         seen.value and seen.value.original[0] == "/" for seen in observations
     )
-    return is_pattern or is_set_at_load(site) or bool(dependencies_hook(site))
+    # A label differs whenever its `switch` comes by it, also on the way to another case.
+    is_unused_label = bool(cases := cases_labelled_by(site)) and not any(map(site.runs, cases))
+    return is_pattern or is_unused_label or is_set_at_load(site) or bool(dependencies_hook(site))
 
 
 def _for_an_assertion(telling: Difference, seen: Observation, site: Site) -> Advice:
     change, values = f"{_change(telling)}{_in_test(seen)}", {telling.original, telling.mutated}
-    if telling.path.startswith("result") and is_callback(site, seen.function):
+    if re.split(r"[.\[]", telling.path)[0] not in ("this", "error", "it") and is_callback(site, seen.function):
         way = way_out(site, seen, [seen]) or "look for what uses that"
         return Advice(f"a callback's {change}; {way}, or accept", seen)
     if values == {"undefined", "absent"}:  # Few callers could tell, so it does not come first.
@@ -173,8 +175,7 @@ def _without_visible_effect(seen: Observation, observations: Sequence[Observatio
         return f"{what}{_in_test(seen)}; watch what {name}() gets"
     way = way_out(site, seen, observations)
     if seen.effect is not Effect.HIDDEN:
-        ending = ", or accept" if way and way.startswith(("find ", "give ")) else ""  # There may be no such input.
-        return f"{what}{_in_test(seen)}, effect unseen{f'; {way}' if way else ''}{ending}"
+        return f"{what}{_in_test(seen)}, effect unseen; {way or 'look for one'}, or accept"
     where = f" at {text}" if (text := _operands_text(site, seen.operands) or _arguments_text(seen)) else ""
     is_untried = way is not None and way.startswith("make ")
     return f"{what}{where}, same result; {way or 'find other input'}{'' if is_untried else ', or accept'}"

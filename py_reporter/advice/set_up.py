@@ -9,7 +9,9 @@ from py_reporter.source.syntax import Syntax, descendants, parts, with_ancestors
 
 _WORD = re.compile(r"[\w$]+")
 _TESTS = re.compile(r"[xf]?(?:describe|suite|context|it|test)\b(?!\.(?:before|after|extend))")
-_TITLED_CHECK = re.compile(r"""(?!jest\.|vi\.)[\w$.]+\(\s*["'`].*\bexpect\(""", re.DOTALL)
+_TITLED_CHECK = re.compile(
+    r"""(?!jest\.|vi\.)[\w$.]+\(\s*["'`].*\bexpect\(|(?:test|it|should|check)[A-Z][\w$.]*\(\s*["'`]""", re.DOTALL
+)
 
 
 def is_import(syntax: Syntax, node: Node) -> bool:
@@ -24,7 +26,10 @@ def _declared(syntax: Syntax, statement: Node) -> set[str]:
 
 
 def _holds_tests(syntax: Syntax, statement: Node, makers: Collection[str] = ()) -> bool:
-    """`makers` are the file's own functions that declare tests. An imported one is told by a title and an assertion."""
+    """`makers` are the file's own functions that declare tests.
+
+    An imported one is told by a title, with an assertion or a name such as `testParsing`.
+    """
     callees = (syntax.field(node, "function") for node in descendants(statement) if node.type == "call_expression")
     is_titled = _TITLED_CHECK.match(syntax.source(statement))
     return bool(is_titled) or any(_TESTS.match(callee) or callee in makers for callee in callees)

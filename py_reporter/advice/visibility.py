@@ -102,4 +102,8 @@ def is_callback(site: Site, function: str) -> bool:
         return nearest is not None and nearest.parent is not None and nearest.parent.type == "arguments"
     outer, _, name = function.rpartition(".")
     arguments = (part for node in descendants(site.syntax.root) if node.type == "arguments" for part in parts(node))
-    return bool(outer) and _is_declared(site, name) and any(site.syntax.source(each) == name for each in arguments)
+    given = {site.syntax.source(each) for each in arguments if each.type == "identifier"}
+    is_inner_function = bool(outer) and _is_declared(site, name) and name in given
+    # As the handler of a proxy.
+    is_in_private_object = outer in given and _has(site.syntax.text, rf"\bconst {re.escape(outer)}\b[^=\n]*= \{{")
+    return is_inner_function or (is_in_private_object and not _is_exported(site, outer))

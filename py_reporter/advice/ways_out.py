@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from py_reporter.advice.conditions import condition_around, defaulted, describe_state, other_operand_state
-from py_reporter.advice.destinations import entry_around, searched_by, sorted_by
+from py_reporter.advice.destinations import cases_labelled_by, entry_around, searched_by, sorted_by
 from py_reporter.advice.effects import first_effect
 from py_reporter.advice.site import Site, leaves, statements_in
 from py_reporter.report.observations import Effect, Observation
@@ -35,6 +35,10 @@ def way_out(site: Site, seen: Observation, observations: Sequence[Observation]) 
         return f"find input where {items} must be reordered"
     if site.node.type == "arrow_function" and (body := site.child("body")):
         return f"look for what needs {site.quote(body)}"
+    if cases := cases_labelled_by(site):
+        if len(cases) > 1:  # Then it is not known which of them the tests hit.
+            return f"unless a test does, hit case {site.quote(site.node)}"
+        return "find input that hits the case, and that default would spoil"
     if seen.value is None:
         return _for_statements(site, seen)
     if owner := condition_around(site):
@@ -66,8 +70,6 @@ def _where_it_goes(site: Site, seen: Observation) -> str | None:
 
 def _through(site: Site, holder: Node, seen: Observation) -> str | None:
     """None if the holder only hands the value on."""
-    if holder.type == "switch_case" and site.is_in("value", holder):
-        return "find input that default would spoil, such as an empty one"
     if holder.type == "subscript_expression" and site.is_in("index", holder):
         return f"find input where that item of {site.part('object', holder)} differs"
     if left_out := defaulted(site, holder):

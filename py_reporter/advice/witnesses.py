@@ -84,7 +84,8 @@ def _texts(pattern: str) -> list[str]:
     matches = dict.fromkeys(maker.xeger(bounded).translate(_ODD_SPACES) for _ in range(_SAMPLES))
     short = (text for text in matches if len(text) <= _LONGEST_TEXT)
     extras = dict.fromkeys([*"a1 !/\n", *re.findall(r"[-@:,;=#&'\"<>%_]", pattern)])
-    return [each for text in short for more in ("", *extras) for each in dict.fromkeys((more + text, text + more))]
+    around = [("", ""), ("a", "a"), *((more, "") for more in extras), *(("", more) for more in extras)]
+    return [before + text + after for text in short for before, after in around]
 
 
 def _tried(text: str, patterns: Sequence[regex.Pattern[str]]) -> Witness:

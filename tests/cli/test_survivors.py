@@ -100,11 +100,11 @@ def test_a_test_file_named_like_the_source_beats_the_one_that_covers_it(workspac
 
 def test_key_shows_a_closure_inside_its_function_and_the_tests_set_up(workspace):
     code = "function counter() {\n  let n = 0;\n  const isHigh = () => n > 1;\n}\n"
-    tests = "describe('a', () => {\n  beforeEach(() => reset());\n  it('works', () => counter());\n});\n"
+    tests = "describe('a', () => {\nbeforeEach(() => reset());\ntestRow('b', 1);\nit('works', () => counter());\n});\n"
     measure(workspace.write({"src/a.js": code, "test/a.test.js": tests}), {"src/a.js": [mutant("n > 1", "n >= 1")]})
     out = workspace.cli("survivors", "--key", workspace.key("n >= 1")).expect(0).out
     assert out.startswith("src/a.js counter.isHigh\n")
-    assert (code in out, "Set-up\nbeforeEach(() => reset());\n" in out) == (True, True)
+    assert (code in out, "Set-up\nbeforeEach(() => reset());\n" in out, "testRow" in out) == (True, True, False)
 
 
 def test_an_empty_list_is_given_only_for_a_measured_report(workspace):

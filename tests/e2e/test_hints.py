@@ -38,6 +38,7 @@ HINTS = [
     ("return name || 'anon';", "false", "assert the exact result, with name set and unset"),
     ("return xs.slice();", "xs", "assert that xs itself is left unchanged"),
     ("return new Array(3);", "new Array()", "assert result has the length 3"),
+    ("return cache.clear();", "{}", "assert the result or effect of cache.clear()"),
     ("void go();", "{}", "assert the effect of go()"),
     ("return mode === 'dark';", '""', "make mode equal 'dark'"),
     ("g((x) => x.id);", "() => undefined", "assert something that needs x.id"),

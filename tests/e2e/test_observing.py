@@ -203,12 +203,49 @@ test('has rules', () => expect(rules().id.test('1')).toBe(true));
     found = entries(project)
     expected = {
         "hooks.length > 1 → true": 'result.run differs in "merges"; call or compare it',
-        "step * 2 → step / 2": 'differed in "adds", effect unseen; look for an effect through by',
+        "step * 2 → step / 2": 'differed in "adds", effect unseen; look for an effect through by, or accept',
         "span.empty → false": "differed at span={empty: true, items: […, same result; "
         "find input that the code below would spoil, or accept",
         "n % 2 === 1 → true": "assert a result that depends on ODD",
         "busy.size > 9 → true": 'a callback\'s result false→true in "tracks"; look for what uses that, or accept',
         r"/^\d+$/ → /\d+$/": 'try "a1", which only the mutant matches',
+    }
+    assert {change: found[change]["hint"] for change in expected} == expected
+
+
+def test_no_hint_misreads_a_label_a_joined_message_or_the_handler_of_a_proxy(workspace):
+    source = """\
+export function month(name) {
+  switch (name) {
+    case 'march': return 3;
+    case 'none': return 0;
+    case 'may':
+    case 'mai': return 5;
+    default: return 0;
+  }
+}
+export function check(n) {
+  console.warn('too big, ' + 'try less');
+  return n;
+}
+const handler = { get(node, key) { node.reads += 1; return key; } };
+export const tracked = () => new Proxy({ reads: 0 }, handler);
+"""
+    tests = """\
+import { check, month, tracked } from '../src/total.js';
+test('names', () => expect([month('none'), month('mai')]).toEqual([0, 5]));
+test('checks', () => expect(check(1)).toBe(1));
+test('reads', () => expect(tracked().size).toBe('size'));
+"""
+    project = small(workspace).write({FILE: source, TEST_FILE: tests})
+    project.cli("run").expect(1)
+    found = entries(project)
+    expected = {
+        "'march' → \"\"": "hit case 'march'; assert that it returns 3",
+        "'may' → \"\"": "differed at name=\"mai\", same result; unless a test does, hit case 'may', or accept",
+        "'try less' → \"\"": 'differed in "checks"; watch what console.warn() gets',
+        "node.reads += 1 → node.reads -= 1": 'a callback\'s node.reads 1→-1 in "reads"; '
+        "look for what uses that, or accept",
     }
     assert {change: found[change]["hint"] for change in expected} == expected
 

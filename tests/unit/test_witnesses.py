@@ -14,6 +14,7 @@ from py_reporter.advice.witnesses import CannotCompareError, Witness, witness
         (r"/^([^@]+)@/", r"/([^@]+)@/", ("@a@", None, "a@")),
         (r"/(a+)(.*)/", r"/(a)(.*)/", ("aa", "aa", "aa", True)),
         (r"/^a{5,}$/", r"/^a$/", ("a", None, "a")),
+        (r"/^\s+|\s+$/", r"/\s+|\s+$/", ("a a", None, " ")),
         (r"/a\d+.*/", r"/a\d.*/", None),
     ],
 )
