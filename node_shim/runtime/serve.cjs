@@ -76,11 +76,11 @@ class Watch {
     return [...this.#running.keys()];
   }
 
-  /** Those that were unused in the dry run are none of the mutant's doing. */
+  /** Those that were unused in the dry run are none of the mutant's doing, nor those of a test that was cut off. */
   leftUnused(snapshots) {
     this.unusedSnapshots = snapshots;
-    if (snapshots > (this.#request.unusedSnapshots ?? Infinity) && this.failures.length === 0)
-      this.failed('A snapshot is no longer used.');
+    const hasAllPassed = !this.#isOver && this.failures.length === 0 && this.#request.leftOut.length === 0;
+    if (hasAllPassed && snapshots > (this.#request.unusedSnapshots ?? Infinity)) this.failed('A snapshot is unused.');
   }
 
   failed(error, test = OUTSIDE_TESTS) {

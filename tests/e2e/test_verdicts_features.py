@@ -6,6 +6,7 @@ from tests.e2e.test_verdicts_state import on_toolchain, statuses, with_source
 
 ADD = "export const add = (a, b) => a + b;\n"
 TWICE = "export const twice = (n) => n * 2;\n"
+SNAPSHOTS = "// Jest Snapshot v1, https://goo.gl/fbAQLP\n\n"
 SIZES = "export const SIZES = [1];\n"
 
 
@@ -62,9 +63,18 @@ test('passes in the end', () => expect(source.twice(3) === 6 || ++tries > 1).toB
 
 def test_jest_fails_for_a_snapshot_that_a_mutant_leaves_unused(workspace):
     tests = "test('pins', () => source.SIZES.forEach((size) => expect(size).toMatchSnapshot()));\n"
-    snapshot = "// Jest Snapshot v1, https://goo.gl/fbAQLP\n\nexports[`pins 1`] = `1`;\n"
+    snapshot = SNAPSHOTS + "exports[`pins 1`] = `1`;\n"
     project = with_source(workspace, "jest", SIZES, tests, kept=["ArrayDeclaration"])
     assert statuses(project.write({"test/__snapshots__/total.test.js.snap": snapshot})) == {(1, "[]"): "Killed"}
+
+
+def test_the_snapshot_of_a_test_that_a_control_skips_is_not_taken_for_unused(workspace):
+    tests = """const sum = source.add(2, 3);
+test('adds', () => expect(sum).toBe(5));
+test('pins', () => expect(1).toMatchSnapshot('one'));
+"""
+    snapshot = {"test/__snapshots__/total.test.js.snap": SNAPSHOTS + "exports[`pins: one 1`] = `1`;\n"}
+    assert statuses(with_source(workspace, "jest", ADD, tests).write(snapshot)) == {(1, "a - b"): "Killed"}
 
 
 def test_one_test_file_does_not_switch_automock_on_for_the_next(workspace):
