@@ -6,6 +6,7 @@ from itertools import dropwhile, takewhile
 from tree_sitter import Node
 
 from py_reporter.advice.site import Site, bare, leaves, starts_in, statements_after, statements_in
+from py_reporter.advice.visibility import can_see_result
 from py_reporter.source.comparisons import OPPOSITES
 from py_reporter.source.syntax import parts
 
@@ -131,6 +132,8 @@ def _input_that_enters(site: Site, holder: Node) -> str | None:
     if operator in ("&&", "||"):
         return f"make {describe_state(site, site.child('left', holder), operator == '&&')}"
     left_out = defaulted(site, holder)
+    if left_out and not can_see_result(site):  # Then only the project's own code calls its function.
+        return f"get a caller to omit {left_out}, or accept if none does"
     return f"omit {left_out}" if left_out else None
 
 

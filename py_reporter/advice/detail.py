@@ -58,7 +58,7 @@ def _body(describer: Describer, mutant: MutantLine, symbol: Symbol | None) -> Ex
 def _is_test(syntax: Syntax, node: Node) -> bool:
     callee = syntax.field(node, "function") if node.type == "call_expression" else ""
     is_statement = node.parent is not None and node.parent.type == "expression_statement"
-    return is_statement and callee.partition(".")[0] in ("it", "test")
+    return is_statement and callee.partition(".")[0] in ("it", "test") and not callee.endswith((".skip", ".todo"))
 
 
 def _test_at(syntax: Syntax, line: int | None) -> Node | None:

@@ -193,7 +193,7 @@ def _value(site: Site, claim: str) -> str:
         name = f"the entry {site.quote(entry)}"
     assertion = f"{name} {claim}" if is_visible else depending_on(name or f"this {site.quote(site.node)}")
     if not is_visible and is_set_at_load(site):
-        assertion += ", or accept if nothing reads it"
+        assertion += ", or accept if none does"
     return _joined(input_that_reaches(site), f"assert {assertion}") or ""
 
 

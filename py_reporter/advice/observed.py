@@ -11,7 +11,7 @@ from py_reporter.advice.destinations import call_that_gets_it, cases_labelled_by
 from py_reporter.advice.site import Site, bare
 from py_reporter.advice.visibility import can_call, can_watch, is_callback, is_named_as_private, is_private
 from py_reporter.advice.ways_out import choice_between_operands, way_out
-from py_reporter.report.observations import Difference, Effect, Observation
+from py_reporter.report.observations import MASK, Difference, Effect, Observation
 from py_reporter.source.comparisons import OPPOSITES, comparison_fed_by
 from py_reporter.source.syntax import descendants
 from py_reporter.system.text import one_line
@@ -93,7 +93,8 @@ def _for_an_assertion(telling: Difference, seen: Observation, site: Site) -> Adv
 def _for_a_direct_call(differing: Sequence[Observation], site: Site) -> Advice | None:
     for inner in (seen.inner for seen in differing if seen.inner and can_call(site)):
         if public := _public_outcomes(inner, site):
-            call = f"{inner.function}({one_line(', '.join(inner.arguments.values()), _PATH_WIDTH)})"
+            given = ", ".join(inner.arguments.values())
+            call = f"{inner.function}({'…' if MASK in given else one_line(given, _PATH_WIDTH)})"
             return Advice(f"call {call} itself: {_change(_most_telling(public))}", inner, is_assertion=True)
     return None
 

@@ -12,6 +12,7 @@ from py_reporter.advice.excerpts import Excerpt
 from py_reporter.advice.packages import WorkspaceTasks
 from py_reporter.advice.tasks import Entry, Task, TaskList
 from py_reporter.formats.inert import inert
+from py_reporter.report.observations import MASK
 from py_reporter.system.resources import COMMAND
 from py_reporter.system.text import one_line
 
@@ -127,6 +128,8 @@ def _observed_rows(seen: Evidence | None) -> list[str]:
         rows.append(f"  {seen.function or ''}({', '.join(f'{n}: {v}' for n, v in (seen.arguments or {}).items())})")
     for each in [*filter(None, [seen.value]), *(seen.outcomes or ())[:_OUTCOMES_SHOWN]]:
         rows.append(f"  {each.path or 'the value'}: {each.original} → {each.mutated}")
+    if any(MASK in row for row in rows[1:]):
+        rows.append(f"  {MASK} hides a text that is also the value of an environment variable")
     return ["", *map(inert, rows)]
 
 

@@ -16,6 +16,8 @@ from py_reporter.system.files import WORK_FOLDER, locked, work_folder, write_ato
 from py_reporter.system.json_input import DECODE_ERRORS
 from py_reporter.system.text import short_hash
 
+MASK = "***"  # As in `describe.cjs`, for the value of an environment variable.
+
 
 class Effect(StrEnum):
     """How far a mutant made a difference, from least to most."""

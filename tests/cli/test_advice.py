@@ -39,6 +39,11 @@ HINTS = [
         "tests have k.big truthy; assert what the other branch would change",
     ),
     ("if (k.big) { go(); }", [condition("k.big"), block("{ go(); }", "NoCoverage")], "make k.big truthy"),
+    (
+        "function pad(sep = 'x') { return sep; } return pad(k);",
+        [text("'x'", "NoCoverage")],
+        f"get a caller to omit sep, or accept if none does; {HIDDEN}this 'x'",
+    ),
     ("this._mask = 'x';", [text("'x'")], f"{HIDDEN}this._mask"),
     ("this.mask = 'x';", [text("'x'")], 'assert this.mask has "x"'),
     ("const sep = 'x'; return k.join(sep);", [text("'x'")], f"{HIDDEN}sep"),
@@ -111,7 +116,7 @@ def test_hints_ask_only_for_what_is_missing_and_what_no_test_can_kill_comes_last
     entries = [(task["file"], entry) for task in tasks for entry in task["mutants"]]
     hints = {file: e["hint"] for file, e in entries if not e["change"].startswith(("{", "case 'a'"))}
     assert [(row[0], hints[file]) for file, row in zip(files, HINTS, strict=True)] == [(r[0], r[2]) for r in HINTS]
-    assert [entry.get("likely") for _, entry in entries] == [None] * 17 + ["equivalent"] * 8 + ["unreachable"] * 3
+    assert [entry.get("likely") for _, entry in entries] == [None] * 18 + ["equivalent"] * 8 + ["unreachable"] * 3
 
 
 def test_a_long_change_keeps_the_part_that_changed(workspace):

@@ -213,7 +213,7 @@ test('has rules', () => expect(rules().id.test('1')).toBe(true));
     assert {change: found[change]["hint"] for change in expected} == expected
 
 
-def test_no_hint_misreads_a_label_a_joined_message_or_the_handler_of_a_proxy(workspace):
+def test_no_hint_misreads_a_label_a_masked_value_a_joined_message_or_the_handler_of_a_proxy(workspace):
     source = """\
 export function month(name) {
   switch (name) {
@@ -229,17 +229,23 @@ export function check(n) {
   return n;
 }
 const handler = { get(node, key) { node.reads += 1; return key; } };
+export const isPin = (text) => text === '4711';
+export const ask = (text) => void isPin(text);
 export const tracked = () => new Proxy({ reads: 0 }, handler);
 """
     tests = """\
-import { check, month, tracked } from '../src/total.js';
+import { ask, check, month, tracked } from '../src/total.js';
 test('names', () => expect([month('none'), month('mai')]).toEqual([0, 5]));
 test('checks', () => expect(check(1)).toBe(1));
+test('asks', () => ask('4711'));
 test('reads', () => expect(tracked().size).toBe('size'));
 """
     project = small(workspace).write({FILE: source, TEST_FILE: tests})
-    project.cli("run").expect(1)
+    project.cli("run", PIN="4711").expect(1)
     found = entries(project)
+    masked = found["text === '4711' → false"]
+    assert masked["hint"] == "call isPin(…) itself: result true→false"
+    assert "*** hides a text" in project.cli("survivors", "--key", masked["key"]).out
     expected = {
         "'march' → \"\"": "hit case 'march'; assert that it returns 3",
         "'may' → \"\"": "differed at name=\"mai\", same result; unless a test does, hit case 'may', or accept",
