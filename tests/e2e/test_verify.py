@@ -167,7 +167,11 @@ def test_sigkill_leaves_no_process_and_no_file(shop, runner):
             )
     before, report = shop.commit().snapshot(), shop.read(REPORT)
     verifying = shop.start(COMMAND, "verify", shop.key("n++"))
-    wait_until(lambda: len(shop.processes()) >= 4)
+    log = shop.root / "reports/mutation/.stryker-agent-reporter/verify.log"
+    if runner == "vitest":  # The endless mutant comes next.
+        wait_until(lambda: log.exists() and "dry run of" in log.read_text())
+    else:
+        wait_until(lambda: len(shop.processes()) >= 4)
     os.kill(verifying.pid, signal.SIGKILL)
     verifying.wait()
     wait_until(lambda: not shop.processes(), 30)
