@@ -2,6 +2,7 @@
 //
 // `./NAME/host.mjs` has `start(options)`. That gives `files`, each with the `group` of files that can share a test
 // process; `setUp()`; `open(file)`, which runs a test process until Python hangs up on it; and `tearDown()`.
+// A runner that does not notice by itself that a source has changed also has `forget(source)`.
 import module from 'node:module';
 import { endWithPython, job } from '../drivers/job.mjs';
 import channel from '../runtime/channel.cjs';
@@ -33,7 +34,8 @@ await channel.answerRequests({
     };
   },
   setUp: () => runner.setUp(),
-  open({ file }) {
+  open({ file, swaps }) {
+    for (const source of disk.swapSources(swaps)) runner.forget?.(source);
     setTimeout(() => module.flushCompileCache?.()); // Node would do it on exit, but this process is killed.
     return runner.open(file);
   },

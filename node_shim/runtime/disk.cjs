@@ -56,6 +56,7 @@ let hasChildren = false;
 let isListing = false;
 let moduleBeingRead;
 let standInsMade = 0;
+let swaps = new Map(); // By source file, the file that this process reads in its place.
 
 const isIn = (file, folder) =>
   file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
@@ -202,6 +203,7 @@ function watching(effects, use) {
         effects.forEach((effect, index) => {
           const kind = typeof effect === 'function' ? effect(args[1]) : effect;
           if (index === 0 && (kind === 'read' || kind === 'move')) unwatched(() => noteInput(args[0], use));
+          if (kind === 'read' && swaps.has(args[index])) args[index] = swaps.get(args[index]);
           const readsMatter = hasChildren || standIns.size > 0 || places.deferred.length > 0;
           if (!kind || index >= args.length || (kind === 'read' && !readsMatter)) return;
           try {
@@ -290,6 +292,13 @@ exports.watchDisk = () => {
 
 exports.startAfresh = () => {
   [made, noted, standIns, hasChildren, placesAreOld] = [new Set(), new Set(), new Map(), false, true];
+};
+
+/** Returns the files that now read differently. */
+exports.swapSources = (newSwaps) => {
+  const before = swaps;
+  swaps = new Map(Object.entries(newSwaps));
+  return [...new Set([...before.keys(), ...swaps.keys()])].filter((file) => before.get(file) !== swaps.get(file));
 };
 
 /** From now on another process or thread may make stand-ins too. */

@@ -1,70 +1,70 @@
-// Ends a run whose loops do not end. Once they have made far more turns than in the dry run, they are late.
-// A late loop is given the whole time limit, unless it is seen to come no nearer to any of its ends.
+// Ends a run whose loops do not end. `Limits` in messages.py says when.
 const { performance } = require('node:perf_hooks');
+const { throwAndFollow } = require('./catcher.cjs');
+const { valuesAt } = require('./values.cjs');
 
 const now = performance.now.bind(performance);
-const TICKS_BETWEEN_LOOKS = 64;
+const cpuUsage = process.cpuUsage.bind(process);
+const COUNTS_BETWEEN_LOOKS = 256;
+const MESSAGE = 'The mutant does not end.';
 
 let limits = null;
-let ticks = 0;
-let limit = Infinity;
-let lateSince = null;
-let looped = false;
-let passes = new Map();
+let [ticks, hits] = [0, 0];
+let lookAt = Infinity; // Until then a tick has nothing more to do.
+let began = null;
+let loops = {};
+let [looped, isTimeUp, reachedRunner] = [false, false, false];
 
-/** One pass through a loop, from its entry on. */
-class Pass {
-  #turns = 0;
-  #nearest = new Map(); // For each comparison, the least distance between its two sides so far.
-  #stuckSince = null;
+const cpuMs = () => cpuUsage().user / 1000;
 
-  compare(comparison, sides) {
-    const [one, other] = sides.map((side) => (typeof side?.valueOf === 'function' ? side.valueOf() : side));
-    const areNumbers = typeof one === 'number' && typeof other === 'number';
-    if (areNumbers && !(Math.abs(one - other) < (this.#nearest.get(comparison) ?? Infinity))) return;
-    if (areNumbers) this.#nearest.set(comparison, Math.abs(one - other));
-    this.#stuckSince = null;
-  }
-
-  mayEnd() {
-    this.#stuckSince = null;
-  }
-
-  isStuck() {
-    if (++this.#turns % TICKS_BETWEEN_LOOKS !== 0) return false;
-    this.#stuckSince ??= now();
-    return now() - this.#stuckSince >= limits.stuckMs;
-  }
+/** From now on every count throws, so a `catch` inside the loop cannot keep it going. */
+function end() {
+  [looped, lookAt, reachedRunner] = [true, 0, false];
+  throw new Error(MESSAGE);
 }
 
-const passOf = (loop) => passes.get(loop) ?? passes.set(loop, new Pass()).get(loop);
+/** Time in which the machine stalled does not count, though other work may take half of it. */
+function endIfTimeIsUp() {
+  isTimeUp ||= !looped && now() - began.wall >= limits.loopMs && cpuMs() - began.cpu >= limits.loopMs / 2;
+  if (looped || isTimeUp) end();
+}
 
-const watcher = {
-  enter: (loop) => passes.delete(loop),
-  mayEnd: (loop) => passOf(loop).mayEnd(),
-  compare(loop, condition, pairs) {
-    pairs.forEach((sides, index) => passOf(loop).compare(condition * 100 + index, sides));
-  },
-};
+function look(loop) {
+  endIfTimeIsUp();
+  const lateAt = limits.ticks ?? Infinity;
+  lookAt = ticks + COUNTS_BETWEEN_LOOKS < lateAt ? ticks + COUNTS_BETWEEN_LOOKS : lateAt;
+  if (ticks < lateAt) return false;
+  if (loop === limits.loop && loop in loops) {
+    looped = true;
+    throwAndFollow(new Error(MESSAGE), () => (reachedRunner = true));
+  }
+  if (ticks > 2 * lateAt) end();
+  return loop !== undefined && !(loop in loops);
+}
 
-exports.lateWatcher = () => (ticks > limit ? watcher : undefined);
+/** A turn of a loop. Returns whether the loop is to show its values. */
+exports.tick = (loop) => ++ticks >= lookAt && look(loop);
 
-/** `loop` is the number of a loop that shows its comparisons. */
-exports.tick = (loop) => {
-  if (++ticks <= limit) return;
-  lateSince ??= now();
-  looped ||= loop !== undefined && passOf(loop).isStuck();
-  looped ||= ticks % TICKS_BETWEEN_LOOKS === 0 && now() - lateSince >= limits.lateMs;
-  // From now on every tick throws, so a `catch` inside the loop cannot keep it going.
-  if (looped) throw new Error('The mutant does not end.');
+/** The mutant itself has run, perhaps in a loop that has no counter. */
+exports.hit = () => (++hits % COUNTS_BETWEEN_LOOKS === 0 || looped) && limits && endIfTimeIsUp();
+
+exports.showValues = (loop, places, roots) => {
+  loops[loop] = valuesAt(places, roots);
 };
 
 exports.hasLooped = () => looped;
 
-/** Returns what was counted so far. */
-exports.countAfresh = (newLimits) => {
-  const counted = { ticks, looped };
-  [limits, limit] = [newLimits, newLimits?.ticks ?? Infinity];
-  [ticks, lateSince, looped, passes] = [0, null, false, new Map()];
+/** Returns what was counted so far, in a run that had these failures. */
+exports.countAfresh = (newLimits, failures = []) => {
+  const isUncaught = reachedRunner && failures.some(({ message }) => message === MESSAGE);
+  const counted = {
+    ticks,
+    looped,
+    cpuMs: began ? cpuMs() - began.cpu : 0,
+    ...(looped && !isTimeUp && { cut: { loops, isUncaught } }),
+  };
+  [limits, began] = [newLimits, newLimits && { wall: now(), cpu: cpuMs() }];
+  [ticks, hits, lookAt, loops] = [0, 0, limits ? 0 : Infinity, {}];
+  [looped, isTimeUp, reachedRunner] = [false, false, false];
   return counted;
 };

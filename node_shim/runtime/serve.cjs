@@ -136,7 +136,7 @@ async function watched(request, work, { dropsTimers }) {
     failures: watch.failures,
     seemedIdle,
     ...(request.record && { tests: watch.tests, reach: watch.reach, unusedSnapshots: watch.unusedSnapshots }),
-    ...switchOff(),
+    ...switchOff(watch.failures),
   };
 }
 

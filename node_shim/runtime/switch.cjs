@@ -1,6 +1,6 @@
 // What instrumented code calls: above all, the switch that turns one mutant on.
 const { enter } = require('./inputs.cjs');
-const { countAfresh, lateWatcher, tick } = require('./loops.cjs');
+const { countAfresh, hit, showValues, tick } = require('./loops.cjs');
 const { observer, sawStatement } = require('./observe.cjs');
 const { NO_MUTANT, note, run } = require('./run.cjs');
 
@@ -19,7 +19,7 @@ function lookAt(site) {
   const isWatched = sawStatement(site);
   if (site === active) {
     firstHit ??= run.test;
-    tick();
+    hit();
     return true;
   }
   if (onReach !== null && !seen.has(site)) {
@@ -42,7 +42,7 @@ exports.expose = (globals) => {
       __enter: { value: enter },
       __observer: { value: observer },
       __tick: { value: tick },
-      __lateWatcher: { value: lateWatcher },
+      __showValues: { value: showValues },
       __mutantRequire: { value: require },
     });
   }
@@ -58,8 +58,8 @@ exports.switchOn = (mutant, limits, recordReach = null) => {
 
 exports.forgetReach = forgetReach;
 
-exports.switchOff = () => {
-  const counted = { firstHit, ...countAfresh(null) };
+exports.switchOff = (failures) => {
+  const counted = { firstHit, ...countAfresh(null, failures) };
   exports.switchOn(NO_MUTANT, null);
   return counted;
 };

@@ -25,6 +25,9 @@ class Edit(NamedTuple):
     end: int
     text: str
 
+    def applied_to(self, text: str) -> str:
+        return text[: self.start] + self.text + text[self.end :]
+
 
 class MutatedFile:
     """A source file, and where its mutants really are in it."""

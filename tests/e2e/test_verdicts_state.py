@@ -1,7 +1,6 @@
 """State that outlives a module: in packages, in Node itself and in the DOM. No run may meet what another left there."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -225,35 +224,3 @@ def test_jest_gives_a_mock_also_to_a_package_that_another_test_file_loaded(works
     mocked = "jest.mock('@w/clock', () => ({ now: 3 }));\n" + tests % "toBeGreaterThan(8)"
     project.write({"src/total.js": source, TEST_FILE: tests % "toBe(9)", "test/with-mock.test.js": mocked})
     assert statuses(project)[2, "by - ask()"] == "Killed"
-
-
-LONG_LOOPS = """\
-const quick = true;
-export function wait() { const end = Date.now() + (quick ? 0 : 1200); do; while (Date.now() < end); }
-export function poll(end = soon()) { for (;;) if (quick || Date.now() > end) return; }
-export function count() { let n = 0; for (; n < 6e6; n++) if (quick) break; }
-const soon = () => Date.now() + 600;
-export function skip(end = soon()) { for (;;) { if (!quick && Date.now() < end) continue; break; } }
-export function retry(end = soon()) { for (;;) { try { if (quick || Date.now() > end) return; } catch {} } }
-"""
-
-
-def test_a_loop_that_is_only_long_is_no_timeout(workspace):
-    tests = "test('ends', () => Object.values(source).forEach((loop) => loop()), 20_000);\n"
-    project = with_source(workspace, "vitest", LONG_LOOPS, tests, kept=["BooleanLiteral"])
-    project.configure(timeoutMS=8000).cli("run", "--mutators", "boolean").expect(1)
-    assert [line["kind"] for line in project.lines() if line.get("original") == "true"] == ["survivor"]
-
-
-def test_a_loop_that_never_comes_by_its_hidden_ways_out_is_ended_long_before_the_time_limit(workspace):
-    source = """export function read(words, at = 0) {
-  while (at < words.length) { if (isEnd(words[at++])) return; try { throw at; } catch {} }
-}
-const isEnd = Boolean;
-"""
-    tests = "test('ends', () => source.read(['a']), 90_000);\n"
-    project = with_source(workspace, "vitest", source, tests).configure(timeoutMS=30_000)
-    project.cli("run", "--mutators", "block").expect(1)
-    assert [line["location"]["start"]["line"] for line in project.lines("timeout")] == [2]
-    log = project.read("reports/mutation/.stryker-agent-reporter/run.log")
-    assert float(re.search(r"([\d.]+) s: timeout", log)[1]) < 30

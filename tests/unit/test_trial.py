@@ -24,6 +24,7 @@ class Script:
     """Runs that end as a test says. `asked` spells each: m or c for mutant or control, capital in a new process."""
 
     site = SITE
+    is_lean = True
 
     def __init__(self, endings, in_place=()):
         self.endings, self.in_place, self.asked = endings.split(), list(in_place), ""

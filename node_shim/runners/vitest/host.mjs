@@ -121,6 +121,7 @@ export async function start({ configFile, dir, cache, folder, passWithNoTests })
       ];
       return errors.map((error) => error.message ?? String(error)).join('\n');
     },
+    forget: (source) => vitest.invalidateFile(source),
     tearDown: () => vitest.close(),
   };
 }

@@ -22,8 +22,6 @@ from py_reporter.model import TestId
 from py_reporter.project.config import Config
 from py_reporter.report.importers.results import numbered_tests
 
-_LOOP_FACTOR = 100
-_LOOP_ALLOWANCE = 1000
 _GRACE_SHARE = 20
 _SECONDS_TO_SPARE = 1  # So that the runner's own limit for a test comes first.
 
@@ -111,16 +109,15 @@ class Suite:
     def limits(self, config: Config) -> Limits:
         grace_ms = config.timeout_ms / _GRACE_SHARE
         slowest_ms = max((test.ms or 0 for test in self.seen), default=0)
-        return Limits(
-            self.ticks * _LOOP_FACTOR + _LOOP_ALLOWANCE,
-            grace_ms,
-            config.timeout_ms,
-            grace_ms + slowest_ms * config.timeout_factor,
-        )
+        return Limits(_allowed_seconds(config, self.seconds) * 1000, grace_ms + slowest_ms * config.timeout_factor)
+
+
+def _allowed_seconds(config: Config, usual_seconds: float) -> float:
+    return usual_seconds * config.timeout_factor + config.timeout_ms / 1000
 
 
 def time_limit(config: Config, usual_seconds: float) -> float:
-    return usual_seconds * config.timeout_factor + config.timeout_ms / 1000 + _SECONDS_TO_SPARE
+    return _allowed_seconds(config, usual_seconds) + _SECONDS_TO_SPARE
 
 
 def dry_run(worker: Worker, suite: Suite, isolation: Isolation) -> TestRun:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from py_reporter.engine.direct.loops import loop_wraps
-from py_reporter.engine.direct.watches import LOCAL_FUNCTIONS, Watches
+from py_reporter.engine.direct import loops, watches
 from py_reporter.engine.direct.wraps import Layer, Wrap, first_in_body, with_wraps
 from py_reporter.model import Mutant
 from py_reporter.source.edits import Edit, MutatedFile
@@ -52,10 +51,9 @@ _DEFAULTS_MACRO = "withDefaults"  # It reads the names in its object, but leaves
 _TYPE_ARGUMENTS_END = re.compile(r"(?<!=)>\s*\Z")
 _CONTINUATION = re.compile(r"\s*(?:\?\.|[.(\[`!])")
 # A declaration is hoisted, so it can stand last. It spares each call the look-up of a global, which is slow in Jest.
-_LOCAL_FUNCTIONS = """
-;function __isMutant(site) { return (__isMutant = globalThis.__mutant)(site); }
-function __countLoop(loop) { return (__countLoop = globalThis.__tick)(loop); }
-function __ifLate() { return (__ifLate = globalThis.__lateWatcher)(); }"""
+_LOCAL_FUNCTIONS = f"""
+;function __isMutant(site) {{ return (__isMutant = globalThis.__mutant)(site); }}
+{loops.LOCAL_FUNCTIONS}{watches.LOCAL_FUNCTIONS}"""
 
 
 class Instrumented(NamedTuple):
@@ -67,11 +65,16 @@ class Instrumented(NamedTuple):
 
 
 def instrumented(
-    file: MutatedFile, mutants: Mapping[int, Mutant], load_site: int, marks: Iterable[Wrap] = ()
+    file: MutatedFile,
+    mutants: Mapping[int, Mutant],
+    load_site: int,
+    marks: Iterable[Wrap] = (),
+    *,
+    observable: bool = True,
 ) -> Instrumented:
     """`mutants` are by their site: the number that switches them on. `load_site` is reached once the file loads."""
-    placer = _Placer(file)
-    wraps, unplaced = [*marks, *placer.loop_counters(), *placer.around_calls()], []
+    placer = _Placer(file, observable)
+    wraps, unplaced = [*marks, *placer.loop_counters(load_site), *placer.around_calls()], []
     for site, mutant in mutants.items():
         if wrap := placer.switch_for(site, mutant):
             wraps.append(wrap)
@@ -89,35 +92,28 @@ def instrumented(
 class _Placer:
     """The chooser of the wraps for one file."""
 
-    def __init__(self, file: MutatedFile) -> None:
+    def __init__(self, file: MutatedFile, observable: bool) -> None:
         self._file = file
         self._text = file.source.text
         self._syntax = Syntax.of_file(file.source.file, self._text)
         self.separators: set[Wrap] = set()  # They keep a switch apart from the statements beside it.
         self._is_markup = file.source.file.endswith(MARKUP_SUFFIXES)
-        self.watches = Watches(self._syntax)
+        self._is_observable = observable and not self._is_markup  # A component's compiler may misread the watches.
+        self.watches = watches.Watches(self._syntax)
         self.watched: dict[int, int] = {}
         self._is_on = "globalThis.__mutant" if self._is_markup else "__isMutant"
 
     def ending(self, load_site: int) -> list[Wrap]:
         if not self._is_markup:
-            return [
-                Wrap(
-                    len(self._text),
-                    len(self._text),
-                    f"{_LOCAL_FUNCTIONS}{LOCAL_FUNCTIONS}\n{self._is_on}({load_site});\n",
-                )
-            ]
+            return [Wrap(len(self._text), len(self._text), f"{_LOCAL_FUNCTIONS}\n{self._is_on}({load_site});\n")]
         ends = [end for start, end in script_spans(self._text) if self._text[start:end].strip()]
         return [Wrap(end, end, f"\n;{self._is_on}({load_site});\n") for end in ends[:1]]
 
-    def loop_counters(self) -> Iterator[Wrap]:
-        names = ("globalThis.__tick", "globalThis.__lateWatcher") if self._is_markup else ("__countLoop", "__ifLate")
-        return loop_wraps(self._file.source.file, self._syntax, *names)
+    def loop_counters(self, load_site: int) -> Iterator[Wrap]:
+        return loops.loop_wraps(self._syntax, load_site, self._is_markup)
 
     def around_calls(self) -> Iterable[Wrap]:
-        """A component's compiler may not know what to make of them."""
-        return () if self._is_markup else self.watches.around_calls()
+        return self.watches.around_calls() if self._is_observable else ()
 
     def switch_for(self, site: int, mutant: Mutant) -> Wrap | None:
         """None where no switch is known to leave the rest of the code as it is."""
@@ -138,7 +134,7 @@ class _Placer:
             return self._statement(is_on, edit, code)
         wrap = self._expression(is_on, edit, code)
         switched = wrap and self._syntax.node_at(wrap.start, wrap.end)
-        if switched and not self._is_markup and switched.type != "arrow_function":
+        if switched and self._is_observable and switched.type != "arrow_function":
             self.watched[site] = self.watches.of_expression(site, switched)
         return wrap
 

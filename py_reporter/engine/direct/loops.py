@@ -1,122 +1,85 @@
 """A counter in every loop, since a mutant can keep a loop going that it is no part of.
 
-The comparisons of plain values that can end a loop are shown to `node_shim/runtime/loops.cjs`, and so is each time
-that the loop comes by any other way out. It can then tell a loop that is stuck from one that is only long.
+A loop that has run for too long shows its variables to `node_shim/runtime/loops.cjs`, for `endless.py` to start from.
 """
 
+import json
 import re
-from collections.abc import Collection, Iterator
-from itertools import takewhile
-from zlib import crc32
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from py_reporter.engine.direct.wraps import Wrap
-from py_reporter.source.syntax import FUNCTIONS, Syntax, parts, with_ancestors
+from py_reporter.source.syntax import FUNCTIONS, Syntax, parts
+from py_reporter.source.variables import Variable, Variables
 
-_LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
-_COMPARISONS = ("<", "<=", ">", ">=", "==", "===", "!=", "!==")
-_ARITHMETIC = ("+", "-", "*", "/", "%")
-_LEAVING = ("break_statement", "continue_statement", "return_statement", "throw_statement", "yield_expression")
-_CAUGHT_BY = {"switch_statement": ["break_statement"]} | {
-    loop: ["break_statement", "continue_statement"] for loop in _LOOPS
-}
-_AROUND_AN_EXIT = ("statement_block", "if_statement", "else_clause")
+LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
+LOCAL_FUNCTIONS = """\
+function __countLoop(loop) { return (__countLoop = globalThis.__tick)(loop); }
+function __showLoop(...given) { return globalThis.__showValues(...given); }"""
 
 
-class _HiddenExitError(Exception):
-    """A way out of a loop that no comparison shows."""
+class Place(NamedTuple):
+    """A variable, `this` or `Math`, perhaps with a chain of properties."""
+
+    name: str
+    variable: Variable | None
+    properties: tuple[str, ...] = ()
+
+    @property
+    def root(self) -> "Place":
+        return self._replace(properties=())
+
+    @property
+    def text(self) -> str:
+        return ".".join([self.name, *self.properties])
 
 
-def loop_wraps(file: str, syntax: Syntax, count: str, watcher: str) -> Iterator[Wrap]:
-    """`count` and `watcher` are the names under which the file finds those two functions."""
+def place_of(variables: Variables, code: Node) -> Place | None:
+    if code.type == "member_expression" and parts(code)[-1].type == "property_identifier":
+        owner = place_of(variables, parts(code)[0])
+        return owner and owner._replace(properties=(*owner.properties, variables.name(parts(code)[-1])))
+    if code.type not in ("this", "identifier", "shorthand_property_identifier_pattern"):
+        return None
+    name, variable = variables.name(code), variables.named_by(code)
+    return Place(name, variable) if variable or name in ("this", "Math") else None
+
+
+def shown_places(variables: Variables, loop: Node) -> list[Place]:
+    """Those that a loop uses, and that outlast a turn."""
+    body, waiting, found = loop.child_by_field_name("body"), [loop], []
+    while waiting:
+        node = waiting.pop()
+        waiting += [child for child in node.named_children if child.type not in (*FUNCTIONS, "class_body")]
+        place = place_of(variables, node)
+        if place and body and not (place.variable and place.variable.scope.start_byte >= body.start_byte):
+            found.append(place)
+    return list(dict.fromkeys(found))
+
+
+def loop_wraps(syntax: Syntax, load_site: int, is_markup: bool) -> Iterator[Wrap]:
+    """A loop is named by its file's `load_site` and its offset. A component's compiler rewrites what variables mean."""
+    variables = Variables(syntax)
     found = (syntax.node_around(*keyword.span()) for keyword in re.finditer(r"\b(?:for|while)\b", syntax.text))
-    for loop in dict.fromkeys(node for node in found if node.type in _LOOPS and not node.has_error):
-        try:
-            number = str(crc32(f"{file}:{loop.start_byte}".encode()) >> 2)
-            yield from list(_watching(syntax, loop, number, watcher))
-        except _HiddenExitError:
-            number = ""
-        body = loop.child_by_field_name("body")
-        if body and body.type == "statement_block":
-            yield Wrap(body.start_byte + 1, body.start_byte + 1, f"{count}({number});")
-        elif body:
-            yield Wrap(body.start_byte, body.end_byte, f"{{{count}({number});", "}")
+    for loop in dict.fromkeys(node for node in found if node.type in LOOPS and not node.has_error):
+        if is_markup or loop.type == "for_in_statement":
+            counting = "globalThis.__tick();" if is_markup else "__countLoop();"
+        else:
+            counting = _counting_and_showing(f'"{load_site}:{loop.start_byte}"', shown_places(variables, loop))
+        if body := loop.child_by_field_name("body"):
+            # Outside the body's own block, whose declarations may hide those of the loop's head.
+            yield Wrap(body.start_byte, body.end_byte, f"{{{counting}", "\n}")
 
 
-def _watching(syntax: Syntax, loop: Node, number: str, watcher: str) -> Iterator[Wrap]:
-    # A label must stay right on its loop.
-    if loop.type == "for_in_statement" or (loop.parent and loop.parent.type == "labeled_statement"):
-        raise _HiddenExitError
-    yield Wrap(loop.start_byte, loop.end_byte, f"{{{watcher}()?.enter({number});", "\n}")
-    guards, hiding = _ways_out(loop)
-    for index, condition in enumerate(dict.fromkeys(filter(None, map(_condition, guards)))):
-        try:
-            pairs = ",".join(_compared(syntax, condition))
-            showing = pairs and f"compare({number},{index},[{pairs}])"
-        except _HiddenExitError:
-            showing = f"mayEnd({number})"
-        if showing:
-            yield Wrap(condition.start_byte, condition.end_byte, f"({watcher}()?.{showing},", ")")
-    for statement in dict.fromkeys(hiding):
-        yield Wrap(statement.start_byte, statement.start_byte, f";{watcher}()?.mayEnd({number});")
+def loop_named(name: str) -> tuple[int, int]:
+    """Its file's load site, and its offset."""
+    load_site, offset = map(int, name.split(":"))
+    return load_site, offset
 
 
-def _ways_out(loop: Node) -> tuple[list[Node], list[Node]]:
-    """The loop itself with each `if` around a way out of it, and the other statements that have one inside them."""
-    guards, hiding = [loop], []
-    # A `continue` is no way out, but it decides whether the loop comes by the others.
-    has_exits = any(_exits(loop, ["continue_statement"]))
-    for leaving in _exits(loop) if has_exits else ():
-        inwards = list(takewhile(lambda outer: outer != loop, with_ancestors(leaving.parent)))[::-1]
-        plain = list(takewhile(lambda outer: outer.type in _AROUND_AN_EXIT, inwards))
-        guards += plain
-        if len(plain) < len(inwards):
-            if not plain or plain[-1].type != "statement_block":  # There is no place for a statement before it.
-                raise _HiddenExitError
-            hiding.append(inwards[len(plain)])
-    return guards, hiding
-
-
-def _condition(guard: Node) -> Node | None:
-    condition = guard.child_by_field_name("condition")
-    if condition and condition.type in ("parenthesized_expression", "expression_statement"):
-        return parts(condition)[0]
-    return condition if condition and condition.type != "empty_statement" else None
-
-
-def _exits(node: Node, staying: Collection[str] = ()) -> Iterator[Node]:
-    """`staying` are the statements that, without a label, would only leave an inner loop or switch."""
-    for child in node.named_children:
-        if child.type in _LEAVING and (child.type not in staying or parts(child)):
-            yield child
-        elif child.type not in FUNCTIONS:
-            yield from _exits(child, (*staying, *_CAUGHT_BY.get(child.type, ())))
-
-
-def _compared(syntax: Syntax, condition: Node) -> list[str]:
-    """The two sides of each comparison in a condition, as code for an array."""
-    operator = syntax.field(condition, "operator")
-    if condition.type in ("true", "false"):
-        return []
-    if condition.type == "parenthesized_expression" or operator in ("&&", "||", "!"):
-        return [pair for part in parts(condition) for pair in _compared(syntax, part)]
-    if operator in _COMPARISONS:
-        return [f"[{','.join(_value(syntax, side) for side in parts(condition))}]"]
-    return [f"[{_value(syntax, condition)},0]"]
-
-
-def _value(syntax: Syntax, code: Node) -> str:
-    """Code that reads the same value, and changes nothing."""
-    inside, operator = parts(code), syntax.field(code, "operator")
-    if code.type in ("identifier", "number", "this"):
-        return syntax.source(code).rstrip("!")
-    if code.type in ("parenthesized_expression", "update_expression"):
-        return _value(syntax, inside[0])
-    if code.type == "member_expression" and inside[-1].type == "property_identifier":
-        return f"({_value(syntax, inside[0])})?.{syntax.source(inside[-1]).rstrip('!')}"
-    if code.type == "unary_expression" and operator == "-":
-        return f"(-{_value(syntax, inside[0])})"
-    if code.type == "binary_expression" and operator in _ARITHMETIC:
-        return f"({_value(syntax, inside[0])}{operator}{_value(syntax, inside[1])})"
-    raise _HiddenExitError
+def _counting_and_showing(loop: str, places: list[Place]) -> str:
+    roots = ",".join(f"[{json.dumps(name)},{name}]" for name in dict.fromkeys(place.name for place in places))
+    texts = json.dumps(" ".join(place.text for place in places))
+    # A variable that is not yet declared throws. The second count is where the loop may be ended.
+    return f"if(__countLoop({loop})){{try{{__showLoop({loop},{texts},[{roots}])}}catch{{}}__countLoop({loop})}}"

@@ -33,13 +33,29 @@ class Listing(Message):
 
 
 class Limits(Message):
-    """When a mutant is known not to end, long before the clock says so."""
+    """When a test process ends a run itself, which spares starting another."""
 
-    ticks: int  # So many turns of all loops,
-    stuck_ms: float  # and then so much more time for a loop that comes no nearer to its end,
-    late_ms: float  # or so much for any other.
-    idle_ms: float  # Or so long with nothing left that could wake the test.
+    loop_ms: float  # After so long, if it is in a loop.
+    idle_ms: float  # After so long with nothing left that could wake the test.
     sees_all_work: bool = False  # Whether to make sure of that, which is slow.
+    ticks: int | None = None  # After so many turns the loops show their values, and after twice as many the run is cut.
+    loop: str | None = None  # The loop to cut it in, with an error that is followed to its `catch`.
+
+
+class ShownValue(Message):
+    """The value of a variable or a property."""
+
+    kind: str  # "number", "simple", "string", "array", "object", or the name of a function of `Math` that rounds.
+    text: str = ""  # Of a number, a boolean, null or undefined.
+    identity: int = 0  # Of the others: the same for those that are identical.
+    length: int = 0  # Of a string.
+
+
+class Cut(Message):
+    """The early end of a run whose loops made too many turns. By itself that shows nothing."""
+
+    loops: dict[str, dict[str, ShownValue]]  # By loop, its values at the start of one turn.
+    is_uncaught: bool = False  # The followed error went straight to the runner, and failed a test.
 
 
 class Failure(Message):
@@ -175,7 +191,9 @@ class TestRun(Message):
     first_hit: int | None = None  # The test in which the mutant first ran.
     unused_snapshots: int = 0
     ticks: int = 0
-    looped: bool = False
+    cpu_ms: float = 0  # Only of a run with limits.
+    looped: bool = False  # It was ended in a loop,
+    cut: Cut | None = None  # and that before its time was up.
     seemed_idle: bool = False  # A test was ended on the guess that nothing could wake it.
     must_run_again: bool = False  # It met something of an earlier run that it should not have.
     spent: bool = False  # The process holds something that it cannot forget.

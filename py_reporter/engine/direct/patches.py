@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from py_reporter.engine.chain import EngineContext
 from py_reporter.engine.direct.channel import WorkerError
 from py_reporter.engine.direct.dry_run import Suite, dry_run
-from py_reporter.engine.direct.messages import OUTSIDE_TESTS, PATCHED, Ending, Failure, Request, TestRun
+from py_reporter.engine.direct.endless import Fate
+from py_reporter.engine.direct.messages import OUTSIDE_TESTS, PATCHED, Ending, Failure, Request, ShownValue, TestRun
 from py_reporter.engine.direct.plan import Case
 from py_reporter.engine.direct.sources import BuildError, Sources
 from py_reporter.engine.direct.trial import Trial
@@ -19,6 +20,7 @@ class PatchedRuns:
     """Runs of one test file with one mutant's patch in the sources, or without."""
 
     site = PATCHED
+    is_lean = True
 
     def __init__(self, stage: "PatchStage", suite: Suite, mutant: Mutant) -> None:
         self._stage = stage
@@ -34,6 +36,12 @@ class PatchedRuns:
 
     def repeat(self, request: Request, mutants: Sequence[int], seconds: float) -> list[bool]:
         return []
+
+    def fate_of(self, loop: str, shown: dict[str, ShownValue]) -> Fate:
+        return Fate.MAY_END
+
+    def make_lean(self) -> None:
+        """A patch is as lean as can be."""
 
 
 class PatchStage:

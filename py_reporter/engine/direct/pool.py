@@ -13,7 +13,8 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from py_reporter.engine.direct.dry_run import Suite, dry_run
-from py_reporter.engine.direct.messages import Request, TestRun
+from py_reporter.engine.direct.endless import Fate
+from py_reporter.engine.direct.messages import Request, ShownValue, TestRun
 from py_reporter.engine.direct.plan import Case, DryRunJob, Job, Plan, TrialJob
 from py_reporter.engine.direct.sources import Sources
 from py_reporter.engine.direct.trial import CannotTellError, Trial
@@ -40,24 +41,37 @@ class SwitchedRuns:
     """Runs of one test file in which one mutant's switch is on or off."""
 
     worker: Worker
+    sources: Sources
     suite: Suite
-    site: int
-    watch: int
-    noted: Raw | None = None  # In the last run with the mutant on.
+    case: Case
+    noted: Raw | None = None  # In the last run that passed with the mutant on.
     needed: set[str] = field(default_factory=set)
     is_observed: bool = True  # Only until a run fails, since the time that observing takes must not confirm that.
+    is_lean: bool = False
+
+    @property
+    def site(self) -> int:
+        return self.case.site
 
     def run(self, request: Request, isolation: Isolation, seconds: float | None = None) -> TestRun:
-        if request.mutant == self.site and self.is_observed:
-            request = replace(request, watch=[self.watch])
+        if request.mutant == self.site and self.is_observed and not self.is_lean:
+            request = replace(request, watch=[self.case.watch])
         result = self.worker.run(self.suite.test_file, request, isolation, seconds)
-        self.is_observed &= result.passed
-        self.noted = result.watched.get(self.watch, self.noted)
+        self.is_observed &= result.passed or result.cut is not None
+        if result.passed:
+            self.noted = result.watched.get(self.case.watch, self.noted)
         self.needed |= result.traces.needed
         return result
 
     def repeat(self, request: Request, mutants: Sequence[int], seconds: float) -> list[bool]:
         return self.worker.repeat(request, mutants, seconds)
+
+    def fate_of(self, loop: str, shown: dict[str, ShownValue]) -> Fate:
+        return self.sources.fate_of_loop(self.case.mutant, loop, shown)
+
+    def make_lean(self) -> None:
+        self.worker.swap_sources(self.sources.lean(self.case, self.suite.covering))
+        self.is_lean = True
 
 
 class Pool:
@@ -150,7 +164,7 @@ class Pool:
             self._announce(settled)
 
     def _trial(self, worker: Worker, job: TrialJob, version: int) -> None:
-        runs, mutant = SwitchedRuns(worker, job.suite, job.case.site, job.case.watch), job.case.mutant
+        runs, mutant = SwitchedRuns(worker, self._sources, job.suite, job.case), job.case.mutant
         trial = Trial(runs, job.suite, self._shop.project.config, self._shop.log.say)
         started = time.monotonic()
         try:
@@ -160,6 +174,8 @@ class Pool:
                 self._news.put(Undecided(mutant, str(error), final=True))
                 self._announce(self._plan.give_up(job))
             return
+        finally:
+            worker.swap_sources({})
         outcome = detection.status.verdict if detection else "passed"
         self._shop.log.note(f"{mutant.id} with {job.suite.file}, {time.monotonic() - started:.3f} s: {outcome}")
         with self._changed:

@@ -3,18 +3,23 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from py_reporter.engine.chain import EngineContext
 from py_reporter.engine.direct.disk import Disk
+from py_reporter.engine.direct.endless import Fate, fate_of
 from py_reporter.engine.direct.instrument import instrumented, without_type_checks
+from py_reporter.engine.direct.loops import loop_named
 from py_reporter.engine.direct.marks import Marks, files_to_mark
-from py_reporter.engine.direct.messages import NO_MUTANT, PATCHED
+from py_reporter.engine.direct.messages import NO_MUTANT, PATCHED, ShownValue
 from py_reporter.engine.direct.plan import Case
 from py_reporter.engine.direct.wraps import Wrap, with_wraps
 from py_reporter.engine.sandbox import Sandbox
 from py_reporter.model import Mutant
+from py_reporter.source.edits import MutatedFile
 from py_reporter.source.markup import TYPESCRIPT_SUFFIXES
+from py_reporter.source.syntax import Syntax
 from py_reporter.system import node
 from py_reporter.system.node import output_tail
 from py_reporter.tracking.inputs import Files
@@ -40,6 +45,7 @@ class Sources:
         self._switched: dict[str, bytes] = {}
         self._marked: set[str] = set()  # Of the files with switches.
         self._only_marked: list[str] = []
+        self._by_load_site: dict[int, tuple[MutatedFile, Sequence[Wrap]]] = {}  # With its marks.
 
     def instrument(self, mutants: Sequence[Mutant], files: Files) -> list[Case]:
         by_file: dict[str, dict[int, Mutant]] = defaultdict(dict)
@@ -49,9 +55,9 @@ class Sources:
         marks = self._marks_by_file(files)
         cases = []
         for load_site, (file, sites) in enumerate(by_file.items(), len(mutants)):
-            text, unplaced, watches = instrumented(
-                self._context.selection.files[file].file, sites, load_site, marks.pop(file, ())
-            )
+            mutated, its_marks = self._context.selection.files[file].file, marks.pop(file, [])
+            self._by_load_site[load_site] = mutated, its_marks
+            text, unplaced, watches = instrumented(mutated, sites, load_site, its_marks)
             self._switched[file] = without_type_checks(file, text.encode())
             cases += [
                 Case(mutant, site, load_site, has_switch=site not in unplaced, watch=watches.get(site, site))
@@ -65,6 +71,26 @@ class Sources:
         for case in cases:
             case.note_set_up(self._reached_in_build)
         return cases
+
+    def lean(self, case: Case, reached: Collection[int]) -> dict[Path, bytes]:
+        """The files whose load sites are among the reached, with no switch but one mutant's, and no watches."""
+        contents = {}
+        for load_site, (file, marks) in self._by_load_site.items():
+            if load_site in reached:
+                sites = {case.site: case.mutant} if load_site == case.load_site else {}
+                name, text = file.source.file, instrumented(file, sites, load_site, marks, observable=False).text
+                contents[(self._box.root / name).resolve()] = without_type_checks(name, text.encode())
+        return contents
+
+    def fate_of_loop(self, mutant: Mutant, name: str, shown: dict[str, ShownValue]) -> Fate:
+        """Of a loop that has shown its values while a mutant's switch was on."""
+        load_site, start = loop_named(name)
+        file, _ = self._by_load_site[load_site]
+        edit = file.edit(mutant) if mutant.id.file == file.source.file else None
+        if edit and edit.start <= start:
+            start += len(edit.text) - (edit.end - edit.start)
+        text = edit.applied_to(file.source.text) if edit else file.source.text
+        return fate_of(Syntax.of_file(file.source.file, text), start, shown)
 
     def put_switches_in(self) -> None:
         for file, content in self._switched.items():
@@ -101,8 +127,7 @@ class Sources:
         files = self._context.selection.files
         texts = {file: files[file].file.source.text for file in self._changed}
         if mutant and (edit := files[mutant.id.file].file.edit(mutant)):
-            text = files[mutant.id.file].file.source.text
-            texts[mutant.id.file] = text[: edit.start] + edit.text + text[edit.end :]
+            texts[mutant.id.file] = edit.applied_to(files[mutant.id.file].file.source.text)
         for file, text in texts.items():
             self._write(file, without_type_checks(file, text.encode()) if self._builds_unchecked else text.encode())
         self._changed = {mutant.id.file} if mutant else set()

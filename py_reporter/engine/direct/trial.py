@@ -10,7 +10,18 @@ from typing import Any, NamedTuple, Protocol
 from msgspec.structs import replace
 
 from py_reporter.engine.direct.dry_run import Suite, time_limit
-from py_reporter.engine.direct.messages import NO_MUTANT, OUTSIDE_TESTS, Ending, Failure, Request, TestRun, Used
+from py_reporter.engine.direct.endless import Fate
+from py_reporter.engine.direct.messages import (
+    NO_MUTANT,
+    OUTSIDE_TESTS,
+    Cut,
+    Ending,
+    Failure,
+    Request,
+    ShownValue,
+    TestRun,
+    Used,
+)
 from py_reporter.engine.direct.worker import Isolation
 from py_reporter.model import Status
 from py_reporter.project.config import Config
@@ -20,18 +31,30 @@ _ROUNDS_FOR_THE_QUICK = 3
 _QUICK_MS = 10
 _WARM_FAILURES_ALLOWED = 3
 _ATTEMPTS = 8
-_REPEAT_SHARE = 10
+_LOOP_FACTOR = 10
+_LOOP_ALLOWANCE = 2000
 _IDLE_SHARE = 5
+_MOMENT_MS = 100
+_SLOW_SECONDS = 0.5
 
 
 class Runs(Protocol):
     """A way to run one test file, with and without one mutant."""
 
-    site: int
+    @property
+    def site(self) -> int: ...
+
+    @property
+    def is_lean(self) -> bool: ...
 
     def run(self, request: Request, isolation: Isolation, seconds: float | None = None) -> TestRun: ...
 
     def repeat(self, request: Request, mutants: Sequence[int], seconds: float) -> list[bool]: ...
+
+    def fate_of(self, loop: str, shown: dict[str, ShownValue]) -> Fate: ...
+
+    def make_lean(self) -> None:
+        """Take the other mutants' switches out, which can make hot code 40 times slower."""
 
 
 class Detection(NamedTuple):
@@ -63,6 +86,8 @@ class Trial:
         limits = suite.limits(config)
         self._sure_limits = replace(limits, sees_all_work=True)
         self._limits = replace(limits, idle_ms=limits.idle_ms / _IDLE_SHARE)  # A wrong guess costs only a run.
+        self._late_ticks = suite.ticks * _LOOP_FACTOR + _LOOP_ALLOWANCE
+        self._is_worth_cutting = True
         self._discounted: list[Failure] = []  # They failed with this mutant, but not every time.
         self.used = Used()  # By the runs with the mutant, beyond what the dry run used.
         self.needed_new_process = False  # A warm process hid the mutant, so the dry runs may have missed it too.
@@ -74,6 +99,9 @@ class Trial:
             isolation = max(isolation, Isolation.NEW_PROCESS)
         for _ in range(_ATTEMPTS):
             first = self._mutated(isolation)
+            if not first.passed and self._may_be_for_slowness(first):
+                self._runs.make_lean()
+                first = self._mutated(isolation)
             self.used |= first.used - (self._suite.used or Used())
             if first.passed and (isolation > Isolation.WARM or self._ran_as_in_the_dry_run(first)):
                 return None
@@ -92,12 +120,40 @@ class Trial:
         return Request(bail=not self._config.disable_bail, left_out=left_out, unused_snapshots=unused, **settings)
 
     def _mutated(self, isolation: Isolation) -> TestRun:
-        request = self._request(mutant=self._runs.site, limits=self._limits)
+        """A run with the mutant. A loop gets all its time, unless it is proved not to end."""
+        if self._is_worth_cutting:
+            run = self._limited(isolation, ticks=self._late_ticks)
+            if run.cut is None or self._is_endless(run.cut, isolation):
+                return run
+            self._is_worth_cutting = False
+            # Most loops that are only long end in a moment, which is sooner than the sources are made lean.
+            run = self._limited(isolation, loop_ms=run.seconds * 1000 + _MOMENT_MS)
+            if not run.looped:
+                return run
+            self._runs.make_lean()
+        return self._limited(isolation)
+
+    def _is_endless(self, cut: Cut, isolation: Isolation) -> bool:
+        """If only an error could end a loop, and any error from it fails a test, the mutant is detected either way."""
+        loops = {self._runs.fate_of(loop, shown): loop for loop, shown in cut.loops.items()}
+        if Fate.ENDLESS in loops or Fate.MAY_THROW not in loops:
+            return Fate.ENDLESS in loops
+        loop = loops[Fate.MAY_THROW]
+        again = self._limited(isolation, ticks=self._late_ticks, loop=loop).cut
+        return bool(again and again.is_uncaught and self._runs.fate_of(loop, again.loops[loop]) is not Fate.MAY_END)
+
+    def _limited(self, isolation: Isolation, **limits: Any) -> TestRun:
+        request = self._request(mutant=self._runs.site, limits=replace(self._limits, **limits))
         run = self._runs.run(request, isolation, time_limit(self._config, self._usual_seconds))
         if run.seemed_idle:
             self._limits = self._sure_limits
-            return self._mutated(isolation)
+            return self._limited(isolation, **limits)
         return run
+
+    def _may_be_for_slowness(self, failed: TestRun) -> bool:
+        """Whether the switches may have cost the time for want of which a run failed."""
+        is_slow = failed.ending is Ending.TIMED_OUT or failed.cpu_ms / 1000 > self._usual_seconds + _SLOW_SECONDS
+        return (is_slow or failed.looped) and not (failed.cut or self._runs.is_lean)
 
     def _ran_as_in_the_dry_run(self, run: TestRun) -> bool:
         """Up to the mutant the two runs are the same, unless the process kept something from an earlier one."""
@@ -125,8 +181,8 @@ class Trial:
             return False
         rounds = self._rounds(tests, _ROUNDS_FOR_THE_QUICK)
         limits = replace(self._limits, idle_ms=self._sure_limits.idle_ms / _IDLE_SHARE)
-        if first.looped:  # The loop has had its time to end, so it need only be seen to run away again.
-            limits = replace(limits, ticks=limits.ticks // _REPEAT_SHARE, stuck_ms=0, late_ms=0)
+        if first.looped:  # The loop is known not to end in time, so it need only be seen to run away again.
+            limits = replace(limits, ticks=self._late_ticks)
         seconds = time_limit(self._config, self._usual_seconds) * rounds + first.seconds
         detected = self._runs.repeat(self._request(only=tests, limits=limits), [NO_MUTANT, site] * rounds, seconds)
         if detected != [False, True] * rounds:
@@ -146,7 +202,8 @@ class Trial:
                 return False
             self._usual_seconds = max(self._usual_seconds, control.seconds)  # The machine may have slowed down.
             self._suite.controls.update(tests)
-            if not _is_same_failure(first, self._mutated(isolation)):
+            again = self._limited(isolation, ticks=self._late_ticks) if first.looped else self._mutated(isolation)
+            if not _is_same_failure(first, again):
                 self._note_no_repeat(first, isolation)
                 return False
         return True

@@ -12,6 +12,7 @@ from py_reporter.engine.direct.wraps import Layer, Wrap, can_be_bracketed, first
 from py_reporter.source.comparisons import comparison_fed_by
 from py_reporter.source.symbols import enclosing_symbols
 from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts, with_ancestors
+from py_reporter.source.variables import parameters_of
 
 LOCAL_FUNCTIONS = "".join(
     f"\nfunction __{name}(...given) {{ return (__{name} = globalThis.__observer.{name})(...given); }}"
@@ -130,15 +131,7 @@ class Watches:
         self.early_endings[body.start_byte] = "" if is_constructor else f"{opening}void 0{closing}"
 
     def _parameters(self, function: Node) -> Iterator[str]:
-        listed = function.child_by_field_name("parameters")
-        waiting = parts(listed) if listed else list(filter(None, [function.child_by_field_name("parameter")]))
-        while waiting:
-            node = waiting.pop(0)
-            inner = next(filter(None, map(node.child_by_field_name, ("pattern", "left", "value"))), None)
-            if node.type in ("identifier", "shorthand_property_identifier_pattern"):
-                yield from [name] if (name := self._syntax.source(node)).isascii() else []
-            elif inner or node.type.endswith("_pattern"):
-                waiting[:0] = [inner] if inner else parts(node)
+        return filter(str.isascii, map(self._syntax.source, parameters_of(function)))
 
 
 def _exits(node: Node) -> Iterator[Node]:

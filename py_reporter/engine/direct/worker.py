@@ -6,9 +6,10 @@ import subprocess
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from enum import IntEnum
+from pathlib import Path
 from typing import IO, NamedTuple, TypeVar
 
 import msgspec
@@ -95,6 +96,7 @@ class Worker:
         self._is_spent = False  # Its test process can still repeat tests, but not start a file afresh.
         self._is_patched = False
         self._mutant_may_act = False
+        self._swaps: dict[str, str] = {}
         self.last_file: TestFile | None = None
 
     @property
@@ -243,7 +245,7 @@ class Worker:
         host = self._host
         assert host
         with self._as_worker_error():
-            host.send("open", file=file)
+            host.send("open", file=file, swaps=self._swaps)
             try:
                 self._tests = self._door.wait(self._patience, lambda: host.has_news)
             except EOFError:
@@ -259,6 +261,14 @@ class Worker:
                 self._host.receive(object, _SECONDS_TO_TEAR_DOWN)
             except (TimeoutError, EOFError, WorkerError):
                 self.end_runner(gently=False)
+
+    def swap_sources(self, contents: Mapping[Path, bytes]) -> None:
+        """From its next run on, this worker alone finds these contents in these files."""
+        if contents or self._swaps:
+            self._is_spent = True
+            self._swaps = {str(file): str(self._folder / f"swap-{number}") for number, file in enumerate(contents)}
+            for file, content in contents.items():
+                Path(self._swaps[str(file)]).write_bytes(content)
 
     def use_patch(self, is_patched: bool) -> None:
         """The files have changed, and a mutant now is, or no longer is, in them."""

@@ -7,7 +7,7 @@ import { LAYOUT, babelOptions } from './trees.mjs';
 const STATEMENT_FIELDS = new Set(['body', 'consequent', 'alternate']);
 const calls = (node, name) => node?.type === 'CallExpression' && node.callee.name === name;
 const siteOf = (node) => (calls(node, '__isMutant') ? node.arguments[0].value : undefined);
-const watchesLoop = (node) => node?.type === 'OptionalCallExpression' && calls(node.callee.object, '__ifLate');
+const countsLoop = (node) => calls(node.expression ?? node.test, '__countLoop');
 const isMark = (node) => calls(node?.right, '__entered');
 const isObserving = (node) => node?.declarations?.[0].id.name === '__began' || calls(node?.expression, '__end');
 const isStatement = (node) => /(Statement|Declaration)$/.test(node?.type ?? '');
@@ -19,9 +19,9 @@ function shape(program, active) {
       const returnsEarly = node.some((each) => each.type === 'IfStatement' && !each.alternate && siteOf(each.test) === active);
       return returnsEarly ? [] : node.flatMap(statements);
     }
-    if (!node || node.type === 'EmptyStatement' || calls(node.expression, '__countLoop') || calls(node.expression, '__isMutant')) return [];
-    if (watchesLoop(node.expression) || isMark(node.expression) || isObserving(node)) return [];
-    if (node.type === 'FunctionDeclaration' && /^__(isMutant|countLoop|ifLate|value|operand|begin|end|entered)$/.test(node.id?.name)) return [];
+    if (!node || node.type === 'EmptyStatement' || countsLoop(node) || calls(node.expression, '__isMutant')) return [];
+    if (isMark(node.expression) || isObserving(node)) return [];
+    if (node.type === 'FunctionDeclaration' && /^__(isMutant|countLoop|showLoop|value|operand|begin|end|entered)$/.test(node.id?.name)) return [];
     if (node.type === 'BlockStatement') return statements(node.body);
     const [on, off] = node.type === 'IfStatement' ? [siteOf(node.test), siteOf(node.test.argument)] : [];
     if (on !== undefined) return statements(on === active ? node.consequent : node.alternate);
@@ -39,7 +39,7 @@ function shape(program, active) {
     const only = named?.properties?.length === 1 && named.properties[0];
     if (only && only.key?.value === node.property.value) return resolved(only.value);
     const [first, ...rest] = node.type === 'SequenceExpression' ? node.expressions : [];
-    if (first?.operator === 'void' || watchesLoop(first) || isMark(first)) return rest.length > 1 ? { ...node, expressions: rest } : resolved(rest[0]);
+    if (first?.operator === 'void' || isMark(first)) return rest.length > 1 ? { ...node, expressions: rest } : resolved(rest[0]);
     return node;
   }
 

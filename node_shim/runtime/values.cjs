@@ -1,0 +1,45 @@
+// The values of a loop's variables, as `ShownValue` in messages.py has them. To read them runs none of the project's code.
+const { isProxy } = require('node:util').types;
+
+const { getOwnPropertyDescriptor, getPrototypeOf } = Object;
+const { isArray } = Array;
+const textOf = Function.prototype.call.bind(Function.prototype.toString);
+const ROUNDING = /^function (floor|ceil|trunc)\(\) \{ \[native code\] \}$/;
+const HIDDEN = Symbol('behind a getter or a proxy');
+
+const isObject = (value) => Object(value) === value;
+
+function propertyOf(owner, name) {
+  if (!isObject(owner)) return HIDDEN;
+  for (let holder = owner; holder !== null; holder = getPrototypeOf(holder)) {
+    if (isProxy(holder)) return HIDDEN;
+    const found = getOwnPropertyDescriptor(holder, name);
+    if (found) return 'value' in found ? found.value : HIDDEN;
+  }
+  return undefined;
+}
+
+function kindOf(thing) {
+  if (typeof thing === 'string') return 'string';
+  if (isProxy(thing)) return 'object';
+  if (typeof thing === 'function') return ROUNDING.exec(textOf(thing))?.[1] ?? 'object';
+  return isArray(thing) ? 'array' : 'object';
+}
+
+/** `places` are such as "i list.length", and `roots` the pairs of a name and its value. */
+exports.valuesAt = (places, roots) => {
+  const [variables, identities, shown] = [new Map(roots), new Map(), Object.create(null)];
+  for (const place of places.split(' ')) {
+    const [name, ...properties] = place.split('.');
+    const value = properties.reduce(propertyOf, variables.get(name));
+    if (typeof value === 'number') shown[place] = { kind: 'number', text: String(value) };
+    else if (typeof value === 'boolean' || value === null || value === undefined) {
+      shown[place] = { kind: 'simple', text: String(value) };
+    } else if (typeof value === 'string' || isObject(value)) {
+      if (!identities.has(value)) identities.set(value, identities.size);
+      const length = typeof value === 'string' ? value.length : 0;
+      shown[place] = { kind: kindOf(value), identity: identities.get(value), length };
+    }
+  }
+  return shown;
+};

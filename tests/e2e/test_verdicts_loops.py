@@ -1,0 +1,87 @@
+"""A timeout is a mutant with which the tests do not end in time, and never one with which they are only slow."""
+
+import re
+
+import pytest
+
+from tests.e2e.test_verdicts_state import on_toolchain, statuses, with_source
+
+RUNNERS = [
+    ("jest", "stryker9"),
+    ("vitest", "stryker9"),
+    ("vitest", "stryker9-vitest5"),
+    pytest.param("vitest", "stryker9-vitest4", marks=pytest.mark.all_versions),
+    pytest.param("jest", "jest30.0-vitest4.0", marks=pytest.mark.all_versions),
+    pytest.param("vitest", "jest30.0-vitest4.0", marks=pytest.mark.all_versions),
+    pytest.param("vitest", "jest29.0-vitest3.0", marks=pytest.mark.all_versions),
+]
+LONG_LOOPS = """\
+const quick = true;
+const soon = () => Date.now() + 300;
+export function away(end = soon()) { let i = 1; while (i !== 0) i = quick || Date.now() > end ? 0 : i + 1; }
+export function retry(end = soon()) { for (;;) { try { if (quick || Date.now() > end) return; } catch {} } }
+"""
+ENDED_BY_AN_ERROR = """\
+const quick = true;
+export function run(step) { for (;;) step(quick); }
+"""
+CATCHING_ONLY_ITS_OWN = """\
+test('ends', () => {
+  const [end, STOP] = [Date.now() + 400, {}];
+  try { source.run((quick) => { if (quick || Date.now() > end) throw STOP; }); } catch (e) { if (e !== STOP) throw e; }
+});
+"""
+
+
+def seconds_of_timeouts(project):
+    log = project.read("reports/mutation/.stryker-agent-reporter/run.log")
+    return [float(seconds) for seconds in re.findall(r"([\d.]+) s: timeout", log)]
+
+
+@pytest.mark.parametrize(
+    ("source", "tests"),
+    [
+        (LONG_LOOPS, "test('ends', () => Object.values(source).forEach((loop) => loop()), 20_000);\n"),
+        (ENDED_BY_AN_ERROR, CATCHING_ONLY_ITS_OWN),
+    ],
+    ids=["by a condition", "by an error"],
+)
+def test_a_loop_that_is_only_long_is_no_timeout(workspace, source, tests):
+    project = with_source(workspace, "vitest", source, tests, kept=["BooleanLiteral"])
+    project.configure(timeoutMS=8000).cli("run", "--mutators", "boolean").expect(1)
+    assert [line["kind"] for line in project.lines() if line.get("original") == "true"] == ["survivor"]
+
+
+@pytest.mark.parametrize(("runner", "toolchain"), RUNNERS)
+def test_the_switches_of_other_mutants_do_not_make_a_timeout_and_an_endless_loop_is_not_waited_for(
+    workspace, runner, toolchain
+):
+    """The first line's mutant takes under a second by itself, and minutes among the second line's switches."""
+    source = f"""const quick = true;
+export function hot() {{ for (let i = 0, n = quick ? 1 : 3e7; i < n; i++) void ({"1 * " * 60}1); }}
+export function fill(list) {{ for (let i = 0; i < 2; i++) list[0] = i; return list; }}
+"""
+    tests = """test('ends', () => source.hot(), 90_000);
+test('fills', () => expect(source.fill([])).toEqual([1]), 90_000);
+"""
+    project = on_toolchain(with_source(workspace, runner, source, tests, kept=["BooleanLiteral"]), toolchain)
+    found = statuses(project.configure(timeoutMS=20_000))
+    expected = {(1, "false"): "Survived", (2, "i--"): "Timeout", (3, "i--"): "Timeout", (3, "false"): "Killed"}
+    assert {mutant: found[mutant] for mutant in expected} == expected
+    assert max(seconds_of_timeouts(project)) < 20
+
+
+def test_a_loop_that_cannot_be_proved_endless_gets_all_its_time(workspace):
+    source = "export function drain(list) {\n  while (list.at(0))\n    { list.pop(); }\n}\n"
+    project = with_source(workspace, "jest", source, "test('ends', () => source.drain([1]));\n")
+    project.configure(timeoutMS=1000).cli("run", "--mutators", "block").expect(1)
+    assert [seconds > 1 for seconds in seconds_of_timeouts(project)] == [True]
+
+
+def test_slow_code_without_a_loop_is_not_killed_by_the_switches_of_other_mutants(workspace):
+    source = f"""const quick = true;
+const deep = (n) => n ? (void ({"1 * " * 40}1), deep(n >> 1), deep(n >> 1)) : 0;
+export const run = () => deep(quick ? 1 : 2e6);
+"""
+    project = with_source(workspace, "vitest", source, "test('ends', () => source.run(), 1000);\n", ["BooleanLiteral"])
+    assert statuses(on_toolchain(project, "stryker9-vitest5").configure(timeoutMS=20_000))[1, "false"] == "Survived"
