@@ -57,10 +57,11 @@ exports.hasLooped = () => looped;
 /** Returns what was counted so far, in a run that had these failures. */
 exports.countAfresh = (newLimits, failures = []) => {
   const isUncaught = reachedRunner && failures.some(({ message }) => message === MESSAGE);
+  const spentMs = began && failures.length > 0 ? cpuMs() - began.cpu : 0;
   const counted = {
     ticks,
     looped,
-    cpuMs: began ? cpuMs() - began.cpu : 0,
+    cpuMs: spentMs,
     ...(looped && !isTimeUp && { cut: { loops, isUncaught } }),
   };
   [limits, began] = [newLimits, newLimits && { wall: now(), cpu: cpuMs() }];

@@ -1,10 +1,11 @@
 // The values of a loop's variables, as `ShownValue` in messages.py has them. To read them runs none of the project's code.
 const { isProxy } = require('node:util').types;
 
-const { getOwnPropertyDescriptor, getPrototypeOf } = Object;
+const { getOwnPropertyDescriptor, getOwnPropertyNames, getPrototypeOf } = Object;
 const { isArray } = Array;
 const textOf = Function.prototype.call.bind(Function.prototype.toString);
-const ROUNDING = /^function (floor|ceil|trunc)\(\) \{ \[native code\] \}$/;
+const BUILT_IN = /^function (floor|ceil|trunc|is|push|slice)\(\) \{ \[native code\] \}$/;
+const LONGEST_PLAIN_ARRAY = 10_000;
 const HIDDEN = Symbol('behind a getter or a proxy');
 
 const isObject = (value) => Object(value) === value;
@@ -22,8 +23,22 @@ function propertyOf(owner, name) {
 function kindOf(thing) {
   if (typeof thing === 'string') return 'string';
   if (isProxy(thing)) return 'object';
-  if (typeof thing === 'function') return ROUNDING.exec(textOf(thing))?.[1] ?? 'object';
+  if (typeof thing === 'function') return BUILT_IN.exec(textOf(thing))?.[1] ?? 'object';
   return isArray(thing) ? 'array' : 'object';
+}
+
+const hasNoIndex = (prototype) =>
+  prototype === null ||
+  (!isProxy(prototype) &&
+    !getOwnPropertyNames(prototype).some((name) => /^[-\d]/.test(name)) &&
+    hasNoIndex(getPrototypeOf(prototype)));
+
+/** Of all prototypes of arrays, only the built-in one is an array itself. */
+function isPlainArray(thing) {
+  const isElement = (name) => /^(\d+|length)$/.test(name) && 'value' in getOwnPropertyDescriptor(thing, name);
+  const prototype = getPrototypeOf(thing);
+  const isOrdinary = isArray(prototype) && hasNoIndex(prototype);
+  return isOrdinary && thing.length <= LONGEST_PLAIN_ARRAY && getOwnPropertyNames(thing).every(isElement);
 }
 
 /** `places` are such as "i list.length", and `roots` the pairs of a name and its value. */
@@ -37,8 +52,9 @@ exports.valuesAt = (places, roots) => {
       shown[place] = { kind: 'simple', text: String(value) };
     } else if (typeof value === 'string' || isObject(value)) {
       if (!identities.has(value)) identities.set(value, identities.size);
-      const length = typeof value === 'string' ? value.length : 0;
-      shown[place] = { kind: kindOf(value), identity: identities.get(value), length };
+      const kind = kindOf(value);
+      const isPlain = kind === 'string' || (kind === 'array' && isPlainArray(value));
+      shown[place] = { kind, identity: identities.get(value), length: kind === 'string' ? value.length : 0, isPlain };
     }
   }
   return shown;

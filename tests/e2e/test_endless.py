@@ -6,8 +6,8 @@ from collections import Counter
 
 import msgspec
 
-from py_reporter.engine.direct.endless import Fate, fate_of
-from py_reporter.engine.direct.loops import LOCAL_FUNCTIONS, loop_named, loop_wraps
+from py_reporter.engine.direct.loops.counters import LOCAL_FUNCTIONS, loop_named, loop_wraps
+from py_reporter.engine.direct.loops.endless import Fate, fate_of
 from py_reporter.engine.direct.messages import ShownValue
 from py_reporter.engine.direct.wraps import with_wraps
 from py_reporter.source.syntax import Syntax
@@ -39,12 +39,15 @@ ENDLESS = [
     "for (let i = 0; ; i++) { if (i < 0) break; if (i % 2) continue; }",
     "let limit; for (let i = 0; ; i++) { const least = i > limit ? 0 : i - limit; if (i < least) return; }",
     "let a = 1; for (; a > 0; ) { const a = -1; }",
+    "const list = [1], x = 2; for (let i = 0; i < list.length; i--) if (list[i] === x) return i;",
+    "const a = [1], b = [1]; for (let i = 0; i < a.length; i--) if (!Object.is(a[i], b[i])) return;",
     "again: for (let i = 1; i; i *= 2) {}",
 ]
 MAY_THROW = [
     "const list = []; for (let i = 0; i < list.length + 1; i--) list.push(i);",
     "for (let i = 1; i > 0; i++) { for (const each of [1]) if (each) break; }",
     "for (let i = 0; ; i++) if (i > 100) throw i;",
+    "const all = [], list = [1]; for (let i = 0; i < list.length; i += 0) all.push(list.slice(i));",
     "const step = () => 1; for (;;) step();",
     "const text = 'ab'; let at = 0; while (at < text.length) text.charAt(at--);",
     "const o = { get x() { return 1; } }; for (;;) o.x;",
@@ -63,6 +66,10 @@ MAY_END = [
     "let n = 0; const o = { get go() { return ++n < 100; } }; while (o.go) {}",
     "let n = 0; const o = new Proxy({ go: true }, { get: () => ++n < 100 }); while (o.go) {}",
     "const a = { n: 100 }, b = a; while (a.n > 0) b.n--;",
+    "const list = [], same = list; while (same.length < 100) list.push(1);",
+    "const list = []; list[-100] = 1; for (let i = 0; !list[i]; i--) {}",
+    "const list = []; for (let i = 0; !list[i]; i--) list[-100] = 1;",
+    "let n = 0; const l = new (class extends Array { x = n++; })(); while (n < 99) l.slice();",
     "const list = Array(100); while (list.length > 0) list.pop();",
     "let n = 0; const Math = { floor: () => ++n < 100 }; while (Math.floor(1)) {}",
     "(function (go) { for (let n = 0; go; n++) arguments[0] = n < 100; })(true);",
@@ -118,13 +125,30 @@ def a_loop(draw):
         return either(
             *[f"({one} {sign} {other})"] * 6,
             *(f"({value(0)} ? {one} : {other})", f"!{one}", f"(-{one})", f"Math.{either('floor', 'ceil')}({one})"),
-            *(f"({name}++)", f"(--{name})", f"({name} {either(*'+-*/')}= {one})", f"({name} = {one})", f"call({one})"),
+            *(
+                f"({name}++)",
+                f"(--{name})",
+                f"({name} {either(*'+-*/')}= {one})",
+                f"({name} = {one})",
+                f"call({one})",
+                f"list[{one}]",
+                f"Object.is({one}, {other})",
+            ),
         )
 
     def statement(depth):
         simple = (f"{either(*'abc')} {either('', *'+-*/')}= {value(1)};", f"{value(2)};", f"{either(*'abc')}++;")
         if depth == 0:
-            return either(*simple, *simple, "break;", "continue;", "box.n--;", "list.pop();", "{ let a = b; a++; }")
+            return either(
+                *simple,
+                *simple,
+                "break;",
+                "continue;",
+                "box.n--;",
+                "list.pop();",
+                "list.push(a);",
+                "{ let a = b; a++; }",
+            )
         return either(*simple, f"if ({value(2)}) {statement(depth - 1)} else {{ {statement(depth - 1)} }}")
 
     starts = ("0", "1", "-3", "50", "0.5", "NaN", "undefined", "true", "Infinity", "'7'")

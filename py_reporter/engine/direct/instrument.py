@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from py_reporter.engine.direct import loops, watches
+from py_reporter.engine.direct import watches
+from py_reporter.engine.direct.loops import counters
 from py_reporter.engine.direct.wraps import Layer, Wrap, first_in_body, with_wraps
 from py_reporter.model import Mutant
 from py_reporter.source.edits import Edit, MutatedFile
@@ -53,7 +54,7 @@ _CONTINUATION = re.compile(r"\s*(?:\?\.|[.(\[`!])")
 # A declaration is hoisted, so it can stand last. It spares each call the look-up of a global, which is slow in Jest.
 _LOCAL_FUNCTIONS = f"""
 ;function __isMutant(site) {{ return (__isMutant = globalThis.__mutant)(site); }}
-{loops.LOCAL_FUNCTIONS}{watches.LOCAL_FUNCTIONS}"""
+{counters.LOCAL_FUNCTIONS}{watches.LOCAL_FUNCTIONS}"""
 
 
 class Instrumented(NamedTuple):
@@ -110,7 +111,7 @@ class _Placer:
         return [Wrap(end, end, f"\n;{self._is_on}({load_site});\n") for end in ends[:1]]
 
     def loop_counters(self, load_site: int) -> Iterator[Wrap]:
-        return loops.loop_wraps(self._syntax, load_site, self._is_markup)
+        return counters.loop_wraps(self._syntax, load_site, self._is_markup)
 
     def around_calls(self) -> Iterable[Wrap]:
         return self.watches.around_calls() if self._is_observable else ()

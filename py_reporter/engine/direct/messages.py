@@ -45,10 +45,11 @@ class Limits(Message):
 class ShownValue(Message):
     """The value of a variable or a property."""
 
-    kind: str  # "number", "simple", "string", "array", "object", or the name of a function of `Math` that rounds.
+    kind: str  # "number", "simple", "string", "array", "object", or the name of one of a few built-in functions.
     text: str = ""  # Of a number, a boolean, null or undefined.
     identity: int = 0  # Of the others: the same for those that are identical.
     length: int = 0  # Of a string.
+    is_plain: bool = False  # A string or an array from which an index reads a stored element, or nothing.
 
 
 class Cut(Message):
@@ -191,7 +192,7 @@ class TestRun(Message):
     first_hit: int | None = None  # The test in which the mutant first ran.
     unused_snapshots: int = 0
     ticks: int = 0
-    cpu_ms: float = 0  # Only of a run with limits.
+    cpu_ms: float = 0  # Only of a run with limits that failed.
     looped: bool = False  # It was ended in a loop,
     cut: Cut | None = None  # and that before its time was up.
     seemed_idle: bool = False  # A test was ended on the guess that nothing could wake it.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from py_reporter.engine.chain import EngineContext
 from py_reporter.engine.direct.channel import WorkerError
 from py_reporter.engine.direct.dry_run import Suite, dry_run
-from py_reporter.engine.direct.endless import Fate
+from py_reporter.engine.direct.loops.endless import Fate
 from py_reporter.engine.direct.messages import OUTSIDE_TESTS, PATCHED, Ending, Failure, Request, ShownValue, TestRun
 from py_reporter.engine.direct.plan import Case
 from py_reporter.engine.direct.sources import BuildError, Sources

@@ -13,7 +13,7 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from py_reporter.engine.direct.dry_run import Suite, dry_run
-from py_reporter.engine.direct.endless import Fate
+from py_reporter.engine.direct.loops.endless import Fate
 from py_reporter.engine.direct.messages import Request, ShownValue, TestRun
 from py_reporter.engine.direct.plan import Case, DryRunJob, Job, Plan, TrialJob
 from py_reporter.engine.direct.sources import Sources

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from py_reporter.engine.chain import EngineContext
 from py_reporter.engine.direct.disk import Disk
-from py_reporter.engine.direct.endless import Fate, fate_of
 from py_reporter.engine.direct.instrument import instrumented, without_type_checks
-from py_reporter.engine.direct.loops import loop_named
+from py_reporter.engine.direct.loops.counters import loop_named
+from py_reporter.engine.direct.loops.endless import Fate, fate_of
 from py_reporter.engine.direct.marks import Marks, files_to_mark
 from py_reporter.engine.direct.messages import NO_MUTANT, PATCHED, ShownValue
 from py_reporter.engine.direct.plan import Case

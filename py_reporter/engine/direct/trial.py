@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from msgspec.structs import replace
 
 from py_reporter.engine.direct.dry_run import Suite, time_limit
-from py_reporter.engine.direct.endless import Fate
+from py_reporter.engine.direct.loops.endless import Fate
 from py_reporter.engine.direct.messages import (
     NO_MUTANT,
     OUTSIDE_TESTS,

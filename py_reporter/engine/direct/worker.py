@@ -94,6 +94,7 @@ class Worker:
         self._runs_in_process = 0
         self._first_heap = 0
         self._is_spent = False  # Its test process can still repeat tests, but not start a file afresh.
+        self._is_worn = False  # The same, but the runner itself has to be replaced.
         self._is_patched = False
         self._mutant_may_act = False
         self._swaps: dict[str, str] = {}
@@ -177,7 +178,8 @@ class Worker:
     def run(self, file: TestFile, request: Request, isolation: Isolation, seconds: float | None = None) -> TestRun:
         """`seconds` is the time limit, which does not count the start of a process."""
         # A dry run is not guarded, so nothing that a mutant started may still be going on.
-        if (isolation is Isolation.NEW_RUNNER and self._runs) or (request.record and self._mutant_may_act):
+        is_unsafe = request.record and self._mutant_may_act
+        if self._is_worn or is_unsafe or (isolation is Isolation.NEW_RUNNER and self._runs):
             self.end_runner()
         elif self._tests and (isolation > Isolation.WARM or self._is_spent or file.group != self._group):
             self._end_test_process()
@@ -236,8 +238,9 @@ class Worker:
         self._runs += 1
         self._runs_in_process += 1
         self._first_heap = self._first_heap or result.heap
+        self._is_worn = result.heap > self._first_heap + _HEAP_GROWTH_BYTES
         # After a redirect the runner may remember as missing what is only hidden.
-        if result.heap > self._first_heap + _HEAP_GROWTH_BYTES or result.traces.redirected:
+        if result.traces.redirected:
             self.end_runner()
         self._is_spent = result.spent or self._runs_in_process >= _RUNS_PER_PROCESS
 
@@ -286,7 +289,7 @@ class Worker:
             node.end(process)
         self._process = self._tests = self._host = self._listing = self._set_up = None
         self._runs = self._first_heap = 0
-        self._mutant_may_act = False
+        self._mutant_may_act = self._is_worn = False
 
     def stop(self) -> None:
         """For another thread: whatever the worker is waiting for ends in `StoppedError`."""

@@ -15,13 +15,14 @@ from py_reporter.source.syntax import FUNCTIONS, Syntax, parts
 from py_reporter.source.variables import Variable, Variables
 
 LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
+BUILT_INS = ("Math", "Object")  # Their functions are taken to stay the same while a loop runs.
 LOCAL_FUNCTIONS = """\
 function __countLoop(loop) { return (__countLoop = globalThis.__tick)(loop); }
 function __showLoop(...given) { return globalThis.__showValues(...given); }"""
 
 
 class Place(NamedTuple):
-    """A variable, `this` or `Math`, perhaps with a chain of properties."""
+    """A variable, `this` or one of `BUILT_INS`, perhaps with a chain of properties."""
 
     name: str
     variable: Variable | None
@@ -43,7 +44,7 @@ def place_of(variables: Variables, code: Node) -> Place | None:
     if code.type not in ("this", "identifier", "shorthand_property_identifier_pattern"):
         return None
     name, variable = variables.name(code), variables.named_by(code)
-    return Place(name, variable) if variable or name in ("this", "Math") else None
+    return Place(name, variable) if variable or name in ("this", *BUILT_INS) else None
 
 
 def shown_places(variables: Variables, loop: Node) -> list[Place]:

@@ -34,6 +34,7 @@ class Thing(NamedTuple):
     kind: str
     identity: int
     length: int
+    is_plain: bool
 
 
 Value = Range | Simple | Thing | None  # None may be anything.
@@ -76,7 +77,9 @@ def exactly(number: float) -> Range | Simple:
 def value_of(shown: ShownValue) -> Value:
     if shown.kind == "number":
         return exactly(float(shown.text))
-    return Simple(shown.text) if shown.kind == "simple" else Thing(shown.kind, shown.identity, shown.length)
+    if shown.kind == "simple":
+        return Simple(shown.text)
+    return Thing(shown.kind, shown.identity, shown.length, shown.is_plain)
 
 
 def length_of(value: Value) -> Value:

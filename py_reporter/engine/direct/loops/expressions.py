@@ -1,24 +1,23 @@
-"""Proof that a running loop will not end, which spares the wait for the time limit.
+"""Following expressions on what is known of their values.
 
-It starts from the values that the loop had at the start of one turn, and follows further turns on ranges of numbers
-until nothing new comes of it. Only the code that is listed here is understood. Any other may throw, and may change
-whatever it can reach.
+Only the code that is listed here is understood. Any other may throw, and may change whatever it can reach.
 """
 
+import math
 from collections.abc import Collection, Iterator
-from enum import Enum, auto
 
 from tree_sitter import Node
 
-from py_reporter.engine.direct import values
-from py_reporter.engine.direct.loops import LOOPS, Place, place_of, shown_places
-from py_reporter.engine.direct.messages import ShownValue
-from py_reporter.engine.direct.values import Range, Simple, Thing, Value
-from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts
+from py_reporter.engine.direct.loops import values
+from py_reporter.engine.direct.loops.counters import BUILT_INS, LOOPS, Place, place_of
+from py_reporter.engine.direct.loops.values import Range, Simple, Thing, Value
+from py_reporter.source.syntax import FUNCTIONS, Syntax, parts
 from py_reporter.source.variables import Variable, Variables, assigned_names
 
 Known = dict[Place, Value]
 
+# It stands among what is known until unknown code runs, which could give a plain array a getter.
+UNTOUCHED = Place("", None)
 _AROUND_A_VALUE = ("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression")
 _JUMPS = ("break_statement", "continue_statement", "return_statement")
 _CAUGHT_BY = {"switch_statement": ["break_statement"]} | {
@@ -26,44 +25,8 @@ _CAUGHT_BY = {"switch_statement": ["break_statement"]} | {
 }
 
 
-class Fate(Enum):
-    """What will become of a loop."""
-
-    MAY_END = auto()
-    MAY_THROW = auto()  # Nothing but an error can end it.
-    ENDLESS = auto()
-
-
-class _MayEndError(Exception):
+class MayEndError(Exception):
     """A way out of the loop that some turn may take."""
-
-
-def fate_of(syntax: Syntax, start: int, shown: dict[str, ShownValue]) -> Fate:
-    """Of the loop that starts at an offset."""
-    loop = syntax.node_around(start, start + 1)
-    if loop.type not in ("for_statement", "while_statement", "do_statement") or _is_out_of_reach(syntax, loop):
-        return Fate.MAY_END
-    variables = Variables(syntax)
-    known: Known = {
-        place: values.value_of(shown[place.text]) for place in shown_places(variables, loop) if place.text in shown
-    }
-    turns = _Turns(syntax, variables, loop)
-    try:
-        while (wider := turns.widened(known)) != known:
-            known = wider
-    except (_MayEndError, RecursionError):
-        return Fate.MAY_END
-    return Fate.MAY_THROW if turns.may_throw else Fate.ENDLESS
-
-
-def _is_out_of_reach(syntax: Syntax, loop: Node) -> bool:
-    """If a loop waits, the tests may end without it. And with `eval` or `with`, a name can mean anything."""
-    if syntax.root.has_error or any(node.type in ("await", "yield") for node in descendants(loop)):
-        return True
-    return any(
-        node.type == "with_statement" or (node.type == "identifier" and syntax.source(node) == "eval")
-        for node in descendants(syntax.root)
-    )
 
 
 def _jumps_out(code: Node, staying: Collection[str] = ()) -> Iterator[Node]:
@@ -74,78 +37,23 @@ def _jumps_out(code: Node, staying: Collection[str] = ()) -> Iterator[Node]:
         yield from _jumps_out(child, (*staying, *_CAUGHT_BY.get(code.type, ())))
 
 
-def _joined(ways: list[Known]) -> Known:
+def joined(ways: list[Known]) -> Known:
     first, *others = ways
     for other in others:
         first = {place: values.either(value, other[place]) for place, value in first.items() if place in other}
     return first
 
 
-class _Turns:
-    """The follower of a loop's turns. `_known` is what holds at the point that it has come to."""
+class Follower:
+    """The follower of the code in one loop. `_known` is what holds at the point that it has come to."""
 
     def __init__(self, syntax: Syntax, variables: Variables, loop: Node) -> None:
         self._syntax = syntax
         self._variables = variables
         self._loop = loop
         self._known: Known = {}
-        self._continued: list[Known] = []
         self._is_safe: dict[Variable, bool] = {}
         self.may_throw = False
-
-    def widened(self, known: Known) -> Known:
-        """What holds at the start of this turn, and of the next one too."""
-        self._known, self._continued = dict(known), []
-        body, condition, step = map(self._loop.child_by_field_name, ("body", "condition", "increment"))
-        ways = [self._known] if body and self._gets_through(body) else []
-        if not ways and not self._continued:
-            raise _MayEndError
-        self._known = _joined([*ways, *self._continued])
-        if step:
-            self._value(step)
-        if condition and condition.type != "empty_statement" and not self._truth(condition):
-            raise _MayEndError
-        after = self._known
-        return {place: values.carried_on(value, after[place]) for place, value in known.items() if place in after}
-
-    def _gets_through(self, statement: Node) -> bool:
-        """Follow a statement. False if the one after it is never reached."""
-        inside = parts(statement)
-        match statement.type:
-            case "statement_block" | "else_clause" | "empty_statement":
-                return all(map(self._gets_through, inside))
-            case "expression_statement":
-                self._value(inside[0])
-            case "lexical_declaration" | "variable_declaration":
-                for declarator in inside:
-                    self._declare(declarator)
-            case "if_statement":
-                return self._gets_through_if(*inside)
-            case "continue_statement" if not inside:
-                self._continued.append(self._known)
-                return False
-            case "throw_statement":
-                self.may_throw = True
-                return False
-            case _:
-                self._unknown_code(statement)
-        return True
-
-    def _gets_through_if(self, condition: Node, then: Node, otherwise: Node | None = None) -> bool:
-        truth, before, ways = self._truth(condition), self._known, []
-        for branch, needs in ((then, True), (otherwise, False)):
-            self._known = dict(before)
-            if truth in (needs, None) and (branch is None or self._gets_through(branch)):
-                ways.append(self._known)
-        self._known = _joined(ways or [{}])
-        return bool(ways)
-
-    def _declare(self, declarator: Node) -> None:
-        name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
-        if name and name.type == "identifier" and value:
-            self._set(name, self._value(value))
-        else:
-            self._unknown_code(declarator)
 
     def _truth(self, code: Node) -> bool | None:
         """Follow an expression of which only the truth counts."""
@@ -162,7 +70,7 @@ class _Turns:
         right = self._truth(inside[1])
         if left is not None:
             return right
-        self._known = _joined([without_right, self._known])
+        self._known = joined([without_right, self._known])
         return deciding if right is deciding else None
 
     def _value(self, code: Node) -> Value:
@@ -184,7 +92,7 @@ class _Turns:
             case "assignment_expression":
                 return self._assigned(code, "")
             case "call_expression" | "member_expression" | "subscript_expression" if "?." not in text:
-                return self._accessed(code)
+                return self._called(code) if code.type == "call_expression" else self._read(code)
         return self._value(parts(code)[0]) if code.type in _AROUND_A_VALUE else self._unknown_code(code)
 
     def _operated(self, code: Node, sign: str) -> Value:
@@ -211,7 +119,7 @@ class _Turns:
         one = self._value(then)
         after_one, self._known = self._known, before
         other = self._value(otherwise)
-        self._known = _joined([after_one, self._known])
+        self._known = joined([after_one, self._known])
         return values.either(one, other)
 
     def _calculated(self, sign: str, left: Value, right: Value) -> Value:
@@ -240,18 +148,47 @@ class _Turns:
         self._set(target, after)
         return result
 
-    def _accessed(self, code: Node) -> Value:
-        """A call, or the reading of a property whose value was not shown."""
-        head, *_, tail = parts(code)
+    def _read(self, code: Node) -> Value:
+        """A property whose value was not shown."""
+        head, tail = parts(code)
         owner = self._value(head)
         if code.type == "member_expression":
             length = values.length_of(owner) if self._variables.name(tail) == "length" else None
             return length or self._unknown_call()
-        given = [self._value(each) for each in (parts(tail) if tail.type == "arguments" else [tail])]
-        is_rounding = tail.type == "arguments" and isinstance(owner, Thing) and owner.kind in values.ROUNDINGS
-        if is_rounding and isinstance(owner, Thing) and given and isinstance(given[0], Range | Simple):
-            return values.rounded(owner.kind, given[0])
+        index = self._value(tail)
+        if isinstance(index, Range) and self._is_plain(owner):
+            return Simple.UNDEFINED if index.high < 0 else None
         return self._unknown_call()
+
+    def _called(self, call: Node) -> Value:
+        head, *_, tail = parts(call)
+        function, place = self._value(head), place_of(self._variables, head)
+        owner = self._known.get(place._replace(properties=place.properties[:-1])) if place else None
+        if tail.type != "arguments":
+            return self._unknown_code(tail)
+        given = [self._value(each) for each in parts(tail)]
+        numbers = [each for each in given if isinstance(each, Range | Simple)]
+        match function.kind if isinstance(function, Thing) else None:
+            case name if name in values.ROUNDINGS and len(numbers) == len(given) == 1:
+                return values.rounded(name, numbers[0])
+            case "is" if len(given) > 1:
+                return Simple.TRUE if given[0] == given[1] == Simple.UNDEFINED else Simple.ANY
+            case "slice" if self._is_plain(owner) and len(numbers) == len(given):
+                return None
+            case "push" if self._is_plain(owner):
+                return self._pushed()
+        return self._unknown_call()
+
+    def _is_plain(self, owner: Value) -> bool:
+        return isinstance(owner, Thing) and owner.is_plain and UNTOUCHED in self._known
+
+    def _pushed(self) -> Value:
+        """Any array may be the one that grew. And it cannot grow for ever."""
+        self.may_throw = True
+        for place, value in self._known.items():
+            if place.properties[-1:] == ("length",) and isinstance(value, Range):
+                self._known[place] = Range(value.low, math.inf)
+        return Simple.ANY
 
     def _set(self, name: Node, value: Value) -> None:
         if place := place_of(self._variables, name):
@@ -263,7 +200,7 @@ class _Turns:
 
     def _unknown_code(self, code: Node) -> Value:
         if any(_jumps_out(code)):
-            raise _MayEndError
+            raise MayEndError
         for name in assigned_names(code):
             self._forget(place_of(self._variables, name))
         return self._unknown_call()
@@ -276,7 +213,7 @@ class _Turns:
     def _outlasts_calls(self, place: Place) -> bool:
         variable = place.variable
         if variable is None or place.properties:
-            return variable is None and place.name == "Math"
+            return variable is None and place.name in BUILT_INS
         if variable not in self._is_safe:
             self._is_safe[variable] = self._variables.is_safe_from_calls(variable, self._loop)
         return self._is_safe[variable]

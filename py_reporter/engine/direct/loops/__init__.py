@@ -1,0 +1,1 @@
+"""Loops that a mutant keeps going: counting their turns, and proving that they will not end."""
