@@ -35,8 +35,8 @@ await channel.answerRequests({
     };
   },
   setUp: () => runner.setUp(),
-  open({ file, swaps }) {
-    for (const source of disk.swapSources(swaps)) runner.forget?.(source);
+  open({ file }) {
+    for (const source of disk.swapSources()) runner.forget?.(source);
     setTimeout(() => module.flushCompileCache?.()); // Node would do it on exit, but this process is killed.
     return runner.open(file);
   },

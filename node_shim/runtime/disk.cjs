@@ -46,6 +46,9 @@ const EFFECTS = {
 const USES = { readFile: 'content', open: 'content', openAsBlob: 'content', copyFile: 'content' };
 Object.assign(USES, { readdir: 'names', opendir: 'names', cp: 'all', rename: 'all' });
 
+const swapsFile = path.join(run.folder, 'swaps.json');
+const readSwaps = () => new Map(real.existsSync(swapsFile) ? parse(readText(swapsFile)) : []);
+
 /** `copy` and `own` (our temporary folder), `deferred` (still empty in the copy), and what unmutated tests write. */
 let places = parse(readText(run.places));
 let placesAreOld = false;
@@ -56,7 +59,7 @@ let hasChildren = false;
 let isListing = false;
 let moduleBeingRead;
 let standInsMade = 0;
-let swaps = new Map(); // By source file, the file that this process reads in its place.
+let swaps = readSwaps(); // By source file, the file that this worker reads in its place.
 
 const isIn = (file, folder) =>
   file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
@@ -178,6 +181,14 @@ function asText(given) {
   return given?.protocol === 'file:' ? fileURLToPath(given.href) : undefined;
 }
 
+function swapped(given) {
+  try {
+    return swaps.get(asText(given)) ?? given;
+  } catch {
+    return given; // The function reports a bad URL in its own way.
+  }
+}
+
 function actualPath(given, effect) {
   const typed = asText(given);
   if (!typed) return given;
@@ -203,7 +214,7 @@ function watching(effects, use) {
         effects.forEach((effect, index) => {
           const kind = typeof effect === 'function' ? effect(args[1]) : effect;
           if (index === 0 && (kind === 'read' || kind === 'move')) unwatched(() => noteInput(args[0], use));
-          if (kind === 'read' && swaps.has(args[index])) args[index] = swaps.get(args[index]);
+          if (kind === 'read' && swaps.size > 0) args[index] = swapped(args[index]);
           const readsMatter = hasChildren || standIns.size > 0 || places.deferred.length > 0;
           if (!kind || index >= args.length || (kind === 'read' && !readsMatter)) return;
           try {
@@ -295,9 +306,9 @@ exports.startAfresh = () => {
 };
 
 /** Returns the files that now read differently. */
-exports.swapSources = (newSwaps) => {
+exports.swapSources = () => {
   const before = swaps;
-  swaps = new Map(Object.entries(newSwaps));
+  swaps = readSwaps();
   return [...new Set([...before.keys(), ...swaps.keys()])].filter((file) => before.get(file) !== swaps.get(file));
 };
 

@@ -52,18 +52,13 @@ exports.showValues = (loop, places, roots) => {
   loops[loop] = valuesAt(places, roots);
 };
 
+exports.tickCount = () => ticks;
 exports.hasLooped = () => looped;
 
 /** Returns what was counted so far, in a run that had these failures. */
 exports.countAfresh = (newLimits, failures = []) => {
   const isUncaught = reachedRunner && failures.some(({ message }) => message === MESSAGE);
-  const spentMs = began && failures.length > 0 ? cpuMs() - began.cpu : 0;
-  const counted = {
-    ticks,
-    looped,
-    cpuMs: spentMs,
-    ...(looped && !isTimeUp && { cut: { loops, isUncaught } }),
-  };
+  const counted = { ticks: ticks + hits, looped, ...(looped && !isTimeUp && { cut: { loops, isUncaught } }) };
   [limits, began] = [newLimits, newLimits && { wall: now(), cpu: cpuMs() }];
   [ticks, hits, lookAt, loops] = [0, 0, limits ? 0 : Infinity, {}];
   [looped, isTimeUp, reachedRunner] = [false, false, false];

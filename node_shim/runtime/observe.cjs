@@ -121,4 +121,5 @@ exports.observeAfresh = (watches, variables) => {
   dropTheFull();
 };
 
+exports.callCount = () => clock;
 exports.observations = () => Object.fromEntries(watched);

@@ -13,8 +13,8 @@ const { answerRequests } = require('./channel.cjs');
 const { startAfresh } = require('./disk.cjs');
 const { countOthers, endIdleTests, hasWorkLeft, letDueTimersFire } = require('./idle.cjs');
 const { entered, enteredCount, watchAfresh } = require('./inputs.cjs');
-const { hasLooped } = require('./loops.cjs');
-const { observations, observeAfresh } = require('./observe.cjs');
+const { hasLooped, tickCount } = require('./loops.cjs');
+const { callCount, observations, observeAfresh } = require('./observe.cjs');
 const { endStarted, keepStarted } = require('./processes.cjs');
 const { NO_MUTANT, OUTSIDE_TESTS, update } = require('./run.cjs');
 const { forgetReach, switchOff, switchOn } = require('./switch.cjs');
@@ -27,6 +27,7 @@ let runs = 0;
 let current = null;
 let usualResources;
 const environments = new Set([process.env]);
+const stepCount = () => tickCount() + callCount();
 
 /** What the runner reports of one run, and what it asks about each test. */
 class Watch {
@@ -37,7 +38,7 @@ class Watch {
   questions = []; // Whether an uncaught error counts.
   #request;
   #isOver = false;
-  #running = new Map(); // Concurrent tests overlap. For each, the time and the draws at its start.
+  #running = new Map(); // Concurrent tests overlap. For each, the time, draws and steps at its start.
 
   constructor(request) {
     this.#request = request;
@@ -53,17 +54,18 @@ class Watch {
 
   started(test) {
     this.#enter(test);
-    this.#running.set(test, [now(), draws]);
+    this.#running.set(test, [now(), draws, stepCount()]);
   }
 
   /** `error` is absent if the test passed. */
   ended(test, error) {
-    const [startedAt, drawsBefore] = this.#running.get(test) ?? [now(), draws];
+    const [startedAt, drawsBefore, stepsBefore] = this.#running.get(test) ?? [now(), draws, stepCount()];
     this.#running.delete(test);
     Object.assign(this.tests[test], {
       ms: now() - startedAt,
       random: draws > drawsBefore,
       entered: enteredCount(),
+      steps: stepCount() - stepsBefore,
     });
     const { name } = this.tests[test];
     if (error && !this.#request.leftOut.some((each) => each.test === test || each.name === name))
@@ -85,7 +87,8 @@ class Watch {
 
   failed(error, test = OUTSIDE_TESTS) {
     const message = String(error?.message || error).slice(0, MESSAGE_CHARACTERS);
-    this.failures.push({ test, name: this.tests[test]?.name ?? '', message });
+    const { name = '', steps = stepCount() } = this.tests[test] ?? {};
+    this.failures.push({ test, name, message, steps });
     this.#isOver ||= this.#request.bail;
   }
 

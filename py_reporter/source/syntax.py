@@ -1,7 +1,7 @@
 """Syntax trees of JavaScript and TypeScript. Parsing is slow, so callers ask for it only when they must."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 
 from tree_sitter import Language, Node, Parser
@@ -103,10 +103,11 @@ def with_ancestors(node: Node | None) -> Iterator[Node]:
         node = node.parent
 
 
-def descendants(root: Node) -> Iterator[Node]:
-    """A node and everything under it, in source order."""
+def descendants(root: Node, without: Container[str] = ()) -> Iterator[Node]:
+    """A node and everything under it, in source order. Nodes of the types `without` are left out whole."""
     stack = [root]
     while stack:
         node = stack.pop()
         yield node
-        stack.extend(reversed(node.children))
+        children = reversed(node.children)
+        stack.extend((child for child in children if child.type not in without) if without else children)

@@ -1,13 +1,14 @@
 """Which variable a name stands for, and who can change it."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts, with_ancestors
 
-_NAMES = ("identifier", "shorthand_property_identifier_pattern")
+NAMES = ("identifier", "undefined", "shorthand_property_identifier_pattern")
 _RUN_APART = {*FUNCTIONS, "class_static_block", "field_definition", "public_field_definition", "program"}
 _HOLD_VARS = {*_RUN_APART, "internal_module"}
 _BLOCKS = ("program", "statement_block", "switch_body", "for_statement")
@@ -32,7 +33,7 @@ class Variable(NamedTuple):
 def bound_names(pattern: Node) -> Iterator[Node]:
     """The names that a pattern, or a list of parameters, declares."""
     inner = next(filter(None, map(pattern.child_by_field_name, ("pattern", "left", "value"))), None)
-    if pattern.type in _NAMES:
+    if pattern.type in NAMES:
         yield pattern
     elif inner or pattern.type.endswith(("_pattern", "parameters")):
         for part in [inner] if inner else parts(pattern):
@@ -50,7 +51,7 @@ def assigned_names(code: Node) -> Iterator[Node]:
     for node in descendants(code):
         target = node.child_by_field_name(_TARGET_FIELDS[node.type]) if node.type in _TARGET_FIELDS else None
         if target and target.type not in ("member_expression", "subscript_expression"):
-            yield from (each for each in descendants(target) if each.type in _NAMES)
+            yield from (each for each in descendants(target) if each.type in NAMES)
 
 
 def _function_around(node: Node) -> Node | None:
@@ -76,14 +77,20 @@ class Variables:
         return self._syntax.source(node).rstrip("!")
 
     def named_by(self, node: Node) -> Variable | None:
-        """None for a global, an import, a function or a class."""
+        """None for a global, an import, a function, a class, or a variable that a compiler rewrites."""
+        return next(self._meanings(node), None)
+
+    def is_global(self, node: Node) -> bool:
+        return not any(True for _ in self._meanings(node))
+
+    def _meanings(self, node: Node) -> Iterator[Variable | None]:
+        """From the innermost scope outwards."""
         name = self.name(node)
-        for scope in with_ancestors(node.parent):
+        for inner, scope in pairwise(with_ancestors(node)):
             if scope not in self._declared:
                 self._declared[scope] = dict(self._declarations(scope))
-            if name in self._declared[scope]:
-                return self._declared[scope][name]
-        return None
+            if name in self._declared[scope] and inner.type != "computed_property_name":
+                yield self._declared[scope][name]
 
     def is_safe_from_calls(self, variable: Variable, caller: Node) -> bool:
         """Whether it keeps its value through any call that is made at some place."""
@@ -104,15 +111,25 @@ class Variables:
         """Of two with one name, the later counts."""
         if scope.type in ("function_expression", "generator_function", "class"):
             yield self._syntax.field(scope, "name"), None
-        names = [*parameters_of(scope), *(self._vars_in(scope) if scope.type in _HOLD_VARS else ())]
-        yield from ((name, Variable(name, scope, False)) for name in map(self.name, names))
+        yield from ((name, Variable(name, scope, False)) for name in map(self.name, parameters_of(scope)))
+        for declaration in self._vars_in(scope) if scope.type in _HOLD_VARS else ():
+            yield from self._variables_of(declaration, scope)
         for statement in self._statements_of(scope):
-            kind = self._syntax.field(statement, "kind")
             if statement.type.endswith(_OTHER_DECLARATIONS):
                 yield self._syntax.field(statement, "name"), None
-            elif kind and kind != "var":
-                for name in map(self.name, _declared_by(statement)):
-                    yield name, Variable(name, scope, kind == "const")
+            elif statement.type == "import_statement":
+                yield from ((self.name(node), None) for node in descendants(statement) if node.type == "identifier")
+            elif self._syntax.field(statement, "kind") in ("let", "const"):
+                yield from self._variables_of(statement, scope)
+
+    def _variables_of(self, declaration: Node, scope: Node) -> Iterator[tuple[str, Variable | None]]:
+        """TypeScript makes a property of an exported `let`. Svelte and Vue rewrite `$state()` and `$ref()`."""
+        is_constant = self._syntax.field(declaration, "kind") == "const"
+        is_exported = declaration.parent is not None and declaration.parent.type == "export_statement"
+        has_macro = any(self._syntax.field(each, "value").startswith("$") for each in parts(declaration))
+        is_plain = (is_constant or not is_exported) and not has_macro
+        for name in map(self.name, _declared_by(declaration)):
+            yield name, Variable(name, scope, is_constant) if is_plain else None
 
     def _statements_of(self, scope: Node) -> list[Node]:
         """Those whose declarations belong to it."""
@@ -122,9 +139,8 @@ class Variables:
         inside = (each for holder in holders for each in parts(holder) if each.type != "for_in_statement")
         return [statement.child_by_field_name("declaration") or statement for statement in inside]
 
-    def _vars_in(self, code: Node) -> Iterator[Node]:
-        for child in code.named_children:
-            if child.type == "variable_declaration" or self._syntax.field(child, "kind") == "var":
-                yield from _declared_by(child)
-            if child.type not in (*_HOLD_VARS, "ambient_declaration") and not child.type.endswith("expression"):
-                yield from self._vars_in(child)
+    def _vars_in(self, scope: Node) -> Iterator[Node]:
+        for node in descendants(scope, without=(*_HOLD_VARS, "ambient_declaration")):
+            is_loop = node.type == "for_in_statement"
+            if node.type == "variable_declaration" or (is_loop and self._syntax.field(node, "kind") == "var"):
+                yield node

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 
 import msgspec
+import pytest
 
 from py_reporter.engine.direct.loops.counters import LOCAL_FUNCTIONS, loop_named, loop_wraps
 from py_reporter.engine.direct.loops.endless import Fate, fate_of
@@ -82,6 +83,14 @@ MAY_END = [
     "for (let n = 0; ; n++) try { if (n > 100) break; } catch {}",
     "let i = 1; for (let n = 0; i > 0; n++) { if (n > 100) { i = 0; continue; } i++; }",
     "(function* () { for (;;) yield; })().take?.(9).toArray();",
+    "let a = 0, b, i = 0; while (a < 100) { i++\n[a, b] = [a + 1, a] }",
+    "for (let n = 0; ; n++) { // \u2028 if (n > 100) break;\n}",
+    "class Math { static n = 0 }; while (Math.n < 100) Math.n++;",
+    "var f = 0, n = 0; while (!f) { if (++n > 100) { function f() {} } }",
+    "let go = true, n = 0; while (go) g\\u006f = ++n < 100;",
+    "(function (undefined) { for (let n = 0; !undefined; n++) undefined = n > 100; })();",
+    "let k = 0; while (k < 100) ({ [k++](k) {} });",
+    "const $derived = Boolean, done = $derived(0); while (!done) {}",
     "const end = Date.now() + 1e6; while (Date.now() < end) {}",
 ]
 
@@ -111,6 +120,19 @@ def test_each_kind_of_loop_gets_its_fate(workspace):
         for program in programs
     }
     assert {program: fate for program, (fate, _) in judged(workspace, expected).items()} == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "fate"),
+    [
+        ("namespace Pump { let on = true; function run(step) { while (on!) step(); } }", Fate.MAY_THROW),
+        ("namespace Pump { export let on = true; function run(step) { while (on) step(); } }", Fate.MAY_END),
+        ("declare const on: boolean; while (on) step();", Fate.MAY_END),
+        ("const on = true; while (on as boolean) if (-2 >= 3 < on) break;", Fate.MAY_END),
+    ],
+)
+def test_what_typescript_compiles_or_its_grammar_misreads_is_no_ground_for_a_proof(code, fate):
+    assert fate_of(Syntax(code, "typescript"), code.index("while"), {"on": ShownValue("simple", "true")}) is fate
 
 
 def a_loop(draw):

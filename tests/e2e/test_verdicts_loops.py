@@ -31,6 +31,24 @@ test('ends', () => {
   try { source.run((quick) => { if (quick || Date.now() > end) throw STOP; }); } catch (e) { if (e !== STOP) throw e; }
 });
 """
+ENDED_AFTER_A_WAIT = """\
+const quick = true;
+export async function run(step) { await null; for (;;) step(quick); }
+"""
+CATCHING_LATER = """\
+let [running, turns] = [null, 0];
+const step = (quick) => { if (quick || ++turns > 1e5) throw 'over'; };
+beforeEach(() => { running = source.run(step).catch((e) => { if (e !== 'over') throw e; }); });
+test('ends', () => running);
+"""
+TIGHT_LOOP = "const quick = true;\nexport function run() { let i = 0; while (i < (quick ? 1 : 4e8)) i++; }\n"
+WITHOUT_SEMICOLONS = """\
+export function swap(a, b, i = 0) {
+  while (i < 2) i++
+  [a, b] = [b, a]
+  return a
+}
+"""
 
 
 def seconds_of_timeouts(project):
@@ -43,12 +61,14 @@ def seconds_of_timeouts(project):
     [
         (LONG_LOOPS, "test('ends', () => Object.values(source).forEach((loop) => loop()), 20_000);\n"),
         (ENDED_BY_AN_ERROR, CATCHING_ONLY_ITS_OWN),
+        (ENDED_AFTER_A_WAIT, CATCHING_LATER),
+        (TIGHT_LOOP, "test('ends', () => source.run(), 20_000);\n"),
     ],
-    ids=["by a condition", "by an error"],
+    ids=["by a condition", "by an error", "by a rejection", "sooner than its counter allows"],
 )
 def test_a_loop_that_is_only_long_is_no_timeout(workspace, source, tests):
     project = with_source(workspace, "vitest", source, tests, kept=["BooleanLiteral"])
-    project.configure(timeoutMS=8000).cli("run", "--mutators", "boolean").expect(1)
+    project.cli("run", "--mutators", "boolean").expect(1)
     assert [line["kind"] for line in project.lines() if line.get("original") == "true"] == ["survivor"]
 
 
@@ -72,16 +92,41 @@ test('fills', () => expect(source.fill([])).toEqual([1]), 90_000);
 
 
 def test_a_loop_that_cannot_be_proved_endless_gets_all_its_time(workspace):
-    source = "export function drain(list) {\n  while (list.at(0))\n    { list.pop(); }\n}\n"
+    source = "export function drain(list) {\n  while (JSON.stringify(list) !== '[]')\n    { list.pop(); }\n}\n"
     project = with_source(workspace, "jest", source, "test('ends', () => source.drain([1]));\n")
     project.configure(timeoutMS=1000).cli("run", "--mutators", "block").expect(1)
     assert [seconds > 1 for seconds in seconds_of_timeouts(project)] == [True]
 
 
-def test_slow_code_without_a_loop_is_not_killed_by_the_switches_of_other_mutants(workspace):
+def test_a_test_with_a_stopwatch_does_not_kill_by_the_time_that_the_switches_take(workspace):
     source = f"""const quick = true;
 const deep = (n) => n ? (void ({"1 * " * 40}1), deep(n >> 1), deep(n >> 1)) : 0;
-export const run = () => deep(quick ? 1 : 2e6);
+export const run = () => deep(quick ? 1 : 4e5);
 """
-    project = with_source(workspace, "vitest", source, "test('ends', () => source.run(), 1000);\n", ["BooleanLiteral"])
-    assert statuses(on_toolchain(project, "stryker9-vitest5").configure(timeoutMS=20_000))[1, "false"] == "Survived"
+    tests = "test('is quick', () => { const end = Date.now() + 250; source.run(); assert(Date.now() < end); });\n"
+    assert statuses(with_source(workspace, "vitest", source, tests, ["BooleanLiteral"]))[1, "false"] == "Survived"
+
+
+def test_the_switches_make_no_timeout_in_a_child_process_either(workspace):
+    source = f"""const quick = true;
+for (let i = 0, n = quick ? 1 : 2e7; i < n && !process.env.VITEST; i++) void ({"1 * " * 60}1);
+"""
+    tests = """import { execFileSync } from 'node:child_process';
+test('ends', () => execFileSync('node', ['src/total.js'], { env: { ...process.env, VITEST: '' } }), 90_000);
+"""
+    project = with_source(workspace, "vitest", source, tests, ["BooleanLiteral"])
+    project.cli("run", "--mutators", "boolean,arithmetic").expect(1)
+    assert [line["kind"] for line in project.lines() if line.get("original") == "true"] == ["survivor"]
+
+
+def test_the_counter_leaves_the_line_after_a_loop_outside_it(workspace):
+    tests = "test('swaps', () => expect(source.swap(1, 2)).toBe(2));\n"
+    project = with_source(workspace, "vitest", WITHOUT_SEMICOLONS, tests)
+    project.cli("run", "--mutators", "block").expect(0)
+
+
+def test_a_long_chain_of_conditions_is_instrumented(workspace):
+    chain = " else ".join(f"if (n === {number}) n = 0;" for number in range(600))
+    source = f"export function run(n) {{ {chain} for (let i = 0; i < 2; i++) n++; return n; }}\n"
+    project = with_source(workspace, "vitest", source, "test('runs', () => expect(source.run(5)).toBe(2));\n")
+    project.cli("run", "--mutators", "block").expect(0)

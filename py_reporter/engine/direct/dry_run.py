@@ -41,6 +41,7 @@ class Suite:
     ticks: int = 0
     unused_snapshots: int = 0
     shares: bool = False
+    may_load_natively: bool = False  # Node itself may load the sources for it, as in a child process.
     isolation: Isolation = Isolation.WARM  # The least with which its runs can be trusted.
     failures: list[Failure] = field(default_factory=list)  # Without any mutant, and more than once.
     flaky: list[Failure] = field(default_factory=list)
@@ -68,6 +69,7 @@ class Suite:
         self.used, self.unused_snapshots = run.used, run.unused_snapshots
         self.tests = numbered_tests(self.file, ((test.name, None) for test in run.tests))
         self.seconds, self.ticks, self.shares = run.seconds, run.ticks, run.traces.shares
+        self.may_load_natively = bool(run.traces.reach) or run.spent
         self.covering, self.first_hits = {}, {}
         for reach in (*run.reach, *run.traces.reach):
             for site in reach.sites:

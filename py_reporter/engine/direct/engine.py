@@ -252,4 +252,7 @@ class Stages:
             if suite.is_usable
             and (is_anywhere or suite in unloadable or (case.needs_patch and case.load_site in suite.covering))
         ]
-        return sorted(suites, key=lambda suite: (suite.file not in case.likely, case.load_site not in suite.covering))
+        return sorted(
+            suites,
+            key=lambda s: (case.site not in s.covering, s.file not in case.likely, case.load_site not in s.covering),
+        )

@@ -65,6 +65,7 @@ class Failure(Message):
     test: int
     name: str
     message: str = ""
+    steps: int = 0  # As for a `SeenTest`.
 
 
 class Request(Message):
@@ -88,6 +89,7 @@ class SeenTest(Message):
     ms: float | None = None  # None if it did not run.
     random: bool = False
     entered: int = 0  # How many functions the run had entered by its end.
+    steps: int = 0  # Its calls and turns of loops, in the files that have switches.
 
 
 class Reach(Message):
@@ -191,8 +193,7 @@ class TestRun(Message):
     watched: dict[int, Raw] = {}  # Few of them are ever looked at.
     first_hit: int | None = None  # The test in which the mutant first ran.
     unused_snapshots: int = 0
-    ticks: int = 0
-    cpu_ms: float = 0  # Only of a run with limits that failed.
+    ticks: int = 0  # The turns of loops, and how often the mutant ran.
     looped: bool = False  # It was ended in a loop,
     cut: Cut | None = None  # and that before its time was up.
     seemed_idle: bool = False  # A test was ended on the guess that nothing could wake it.

@@ -17,7 +17,7 @@ from py_reporter.engine.direct.loops.endless import Fate
 from py_reporter.engine.direct.messages import Request, ShownValue, TestRun
 from py_reporter.engine.direct.plan import Case, DryRunJob, Job, Plan, TrialJob
 from py_reporter.engine.direct.sources import Sources
-from py_reporter.engine.direct.trial import CannotTellError, Trial
+from py_reporter.engine.direct.trial import CannotTellError, NeedsPatchError, Trial
 from py_reporter.engine.direct.worker import Isolation, Worker, Workshop
 from py_reporter.model import Undecided
 from py_reporter.project.config import Config
@@ -70,6 +70,8 @@ class SwitchedRuns:
         return self.sources.fate_of_loop(self.case.mutant, loop, shown)
 
     def make_lean(self) -> None:
+        if self.sources.are_built or self.suite.may_load_natively:  # A swapped source would not be what runs.
+            raise NeedsPatchError
         self.worker.swap_sources(self.sources.lean(self.case, self.suite.covering))
         self.is_lean = True
 
@@ -173,6 +175,11 @@ class Pool:
             with self._changed:
                 self._news.put(Undecided(mutant, str(error), final=True))
                 self._announce(self._plan.give_up(job))
+            return
+        except NeedsPatchError:
+            with self._changed:
+                job.case.has_switch = False
+                self._announce(self._plan.put_back(job))
             return
         finally:
             worker.swap_sources({})

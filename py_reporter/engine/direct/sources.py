@@ -99,7 +99,7 @@ class Sources:
         self._build()
 
     def _marks_by_file(self, files: Files) -> dict[str, list[Wrap]]:
-        if self._config.build_command:  # What a build makes of the sources cannot be followed.
+        if self.are_built:  # What a build makes of the sources cannot be followed.
             return {}
         selection = self._context.selection
         for file, selected in selection.files.items():
@@ -134,8 +134,12 @@ class Sources:
         self._build(is_patched=mutant is not None)
 
     @property
+    def are_built(self) -> bool:
+        return bool(self._config.build_command)
+
+    @property
     def _builds_unchecked(self) -> bool:
-        return bool(self._config.build_command) and self._config.disable_type_checks is not False
+        return self.are_built and self._config.disable_type_checks is not False
 
     def _switch_type_checks_off(self) -> None:
         """A mutant can change a type that other files rely on, and the build would stop at that."""

@@ -35,7 +35,9 @@ _LOOP_FACTOR = 10
 _LOOP_ALLOWANCE = 2000
 _IDLE_SHARE = 5
 _MOMENT_MS = 100
-_SLOW_SECONDS = 0.5
+_STEPS_THAT_TAKE_TIME = 50_000  # Among switches, these take several milliseconds.
+_SECONDS_FOR_A_TICK = 5e-9
+_SHARE_FOR_TICKS = 0.2
 
 
 class Runs(Protocol):
@@ -74,6 +76,10 @@ class CannotTellError(Exception):
     """A trial whose control did not even end."""
 
 
+class NeedsPatchError(Exception):
+    """A trial that only the mutant's real patch can decide, since a switch or a counter takes too much time."""
+
+
 class Trial:
     """One mutant against one test file."""
 
@@ -98,10 +104,7 @@ class Trial:
         if self._runs.site not in self._suite.covering:
             isolation = max(isolation, Isolation.NEW_PROCESS)
         for _ in range(_ATTEMPTS):
-            first = self._mutated(isolation)
-            if not first.passed and self._may_be_for_slowness(first):
-                self._runs.make_lean()
-                first = self._mutated(isolation)
+            first = self._first(isolation)
             self.used |= first.used - (self._suite.used or Used())
             if first.passed and (isolation > Isolation.WARM or self._ran_as_in_the_dry_run(first)):
                 return None
@@ -118,6 +121,24 @@ class Trial:
         left_out = [*self._suite.left_out, *self._discounted]
         unused = self._suite.unused_snapshots
         return Request(bail=not self._config.disable_bail, left_out=left_out, unused_snapshots=unused, **settings)
+
+    def _first(self, isolation: Isolation) -> TestRun:
+        """A run with the mutant that, if it fails, does not do so for the time that our own code takes."""
+        run = self._mutated(isolation)
+        if self._may_want_time(run) and not self._runs.is_lean:
+            self._runs.make_lean()
+            run = self._mutated(isolation)
+        if self._may_want_time(run) and run.ticks * _SECONDS_FOR_A_TICK > run.seconds * _SHARE_FOR_TICKS:
+            raise NeedsPatchError
+        return run
+
+    def _may_want_time(self, run: TestRun) -> bool:
+        """Whether a run did not end, or failed after much more work than in the dry run."""
+        if run.did_not_end:
+            return run.cut is None
+        usual = [test.steps for test in self._suite.seen]
+        more = (each.steps - (usual[each.test] if 0 <= each.test < len(usual) else 0) for each in run.failures)
+        return max(more, default=0) > _STEPS_THAT_TAKE_TIME
 
     def _mutated(self, isolation: Isolation) -> TestRun:
         """A run with the mutant. A loop gets all its time, unless it is proved not to end."""
@@ -149,11 +170,6 @@ class Trial:
             self._limits = self._sure_limits
             return self._limited(isolation, **limits)
         return run
-
-    def _may_be_for_slowness(self, failed: TestRun) -> bool:
-        """Whether the switches may have cost the time for want of which a run failed."""
-        is_slow = failed.ending is Ending.TIMED_OUT or failed.cpu_ms / 1000 > self._usual_seconds + _SLOW_SECONDS
-        return (is_slow or failed.looped) and not (failed.cut or self._runs.is_lean)
 
     def _ran_as_in_the_dry_run(self, run: TestRun) -> bool:
         """Up to the mutant the two runs are the same, unless the process kept something from an earlier one."""

@@ -134,9 +134,6 @@ class Watches:
         return filter(str.isascii, map(self._syntax.source, parameters_of(function)))
 
 
-def _exits(node: Node) -> Iterator[Node]:
-    for child in node.named_children:
-        if child.type in ("return_statement", "throw_statement"):
-            yield child
-        elif child.type not in (*FUNCTIONS, "class_body"):
-            yield from _exits(child)
+def _exits(body: Node) -> Iterator[Node]:
+    own = descendants(body, without=(*FUNCTIONS, "class_body"))
+    return (node for node in own if node.type in ("return_statement", "throw_statement"))

@@ -35,6 +35,7 @@ from py_reporter.engine.sandbox import Sandbox
 from py_reporter.project.project import Project
 from py_reporter.project.scripts import runner_variables
 from py_reporter.system import node
+from py_reporter.system.files import write_atomically
 from py_reporter.system.node import output_tail
 from py_reporter.system.resources import shipped
 from py_reporter.system.text import one_line
@@ -97,7 +98,8 @@ class Worker:
         self._is_worn = False  # The same, but the runner itself has to be replaced.
         self._is_patched = False
         self._mutant_may_act = False
-        self._swaps: dict[str, str] = {}
+        self._swaps = 0  # How many files have been swapped so far.
+        self._has_swaps = False
         self.last_file: TestFile | None = None
 
     @property
@@ -248,7 +250,7 @@ class Worker:
         host = self._host
         assert host
         with self._as_worker_error():
-            host.send("open", file=file, swaps=self._swaps)
+            host.send("open", file=file)
             try:
                 self._tests = self._door.wait(self._patience, lambda: host.has_news)
             except EOFError:
@@ -267,11 +269,15 @@ class Worker:
 
     def swap_sources(self, contents: Mapping[Path, bytes]) -> None:
         """From its next run on, this worker alone finds these contents in these files."""
-        if contents or self._swaps:
-            self._is_spent = True
-            self._swaps = {str(file): str(self._folder / f"swap-{number}") for number, file in enumerate(contents)}
-            for file, content in contents.items():
-                Path(self._swaps[str(file)]).write_bytes(content)
+        if not contents and not self._has_swaps:
+            return
+        self._is_spent, self._has_swaps, pairs = True, bool(contents), []
+        for file, content in contents.items():
+            self._swaps += 1  # A new name tells the runner that the content is new.
+            stand_in = self._folder / f"swap-{self._swaps}"
+            stand_in.write_bytes(content)
+            pairs.append((str(file), str(stand_in)))
+        write_atomically(self._folder / "swaps.json", [msgspec.json.encode(pairs)])
 
     def use_patch(self, is_patched: bool) -> None:
         """The files have changed, and a mutant now is, or no longer is, in them."""

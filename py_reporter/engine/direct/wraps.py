@@ -68,11 +68,13 @@ def can_be_bracketed(syntax: Syntax, value: Node) -> bool:
         return False
     if not re.search(r"(?:\}|\+\+|--)\s*\n\s*[(\[`]", syntax.source(value)):
         return True
-    # The grammar reads that line as a call or an index.
-    heads = (
-        node.children[0] for node in descendants(value) if node.type in ("call_expression", "subscript_expression")
-    )
-    return all(head.type not in ("arrow_function", "update_expression") for head in heads)
+    return not any(map(joins_two_lines, descendants(value)))
+
+
+def joins_two_lines(node: Node) -> bool:
+    """Whether the grammar has read a line that starts with a bracket as a call or an index, where it can be neither."""
+    is_access = node.type in ("call_expression", "subscript_expression")
+    return is_access and node.children[0].type in ("arrow_function", "update_expression")
 
 
 def first_in_body(body: Node, statement: str) -> Wrap:

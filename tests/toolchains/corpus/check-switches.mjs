@@ -7,7 +7,7 @@ import { LAYOUT, babelOptions } from './trees.mjs';
 const STATEMENT_FIELDS = new Set(['body', 'consequent', 'alternate']);
 const calls = (node, name) => node?.type === 'CallExpression' && node.callee.name === name;
 const siteOf = (node) => (calls(node, '__isMutant') ? node.arguments[0].value : undefined);
-const countsLoop = (node) => calls(node.expression ?? node.test, '__countLoop');
+const countsLoop = (node) => node.type === 'IfStatement' && calls(node.test, '__countLoop');
 const isMark = (node) => calls(node?.right, '__entered');
 const isObserving = (node) => node?.declarations?.[0].id.name === '__began' || calls(node?.expression, '__end');
 const isStatement = (node) => /(Statement|Declaration)$/.test(node?.type ?? '');
@@ -19,7 +19,8 @@ function shape(program, active) {
       const returnsEarly = node.some((each) => each.type === 'IfStatement' && !each.alternate && siteOf(each.test) === active);
       return returnsEarly ? [] : node.flatMap(statements);
     }
-    if (!node || node.type === 'EmptyStatement' || countsLoop(node) || calls(node.expression, '__isMutant')) return [];
+    if (!node || node.type === 'EmptyStatement' || calls(node.expression, '__isMutant')) return [];
+    if (countsLoop(node)) return statements(node.alternate);
     if (isMark(node.expression) || isObserving(node)) return [];
     if (node.type === 'FunctionDeclaration' && /^__(isMutant|countLoop|showLoop|value|operand|begin|end|entered)$/.test(node.id?.name)) return [];
     if (node.type === 'BlockStatement') return statements(node.body);

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from py_reporter.engine.direct.wraps import Wrap
-from py_reporter.source.syntax import FUNCTIONS, Syntax, parts
-from py_reporter.source.variables import Variable, Variables
+from py_reporter.engine.direct.wraps import Wrap, joins_two_lines
+from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts
+from py_reporter.source.variables import NAMES, Variable, Variables
 
 LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
 BUILT_INS = ("Math", "Object")  # Their functions are taken to stay the same while a loop runs.
@@ -38,25 +38,22 @@ class Place(NamedTuple):
 
 
 def place_of(variables: Variables, code: Node) -> Place | None:
-    if code.type == "member_expression" and parts(code)[-1].type == "property_identifier":
-        owner = place_of(variables, parts(code)[0])
-        return owner and owner._replace(properties=(*owner.properties, variables.name(parts(code)[-1])))
-    if code.type not in ("this", "identifier", "shorthand_property_identifier_pattern"):
+    properties: tuple[str, ...] = ()
+    while code.type == "member_expression" and parts(code)[-1].type == "property_identifier":
+        code, properties = parts(code)[0], (variables.name(parts(code)[-1]), *properties)
+    if code.type not in ("this", *NAMES):
         return None
     name, variable = variables.name(code), variables.named_by(code)
-    return Place(name, variable) if variable or name in ("this", *BUILT_INS) else None
+    is_known = variable or name == "this" or (name in BUILT_INS and variables.is_global(code))
+    return Place(name, variable, properties) if is_known else None
 
 
 def shown_places(variables: Variables, loop: Node) -> list[Place]:
     """Those that a loop uses, and that outlast a turn."""
-    body, waiting, found = loop.child_by_field_name("body"), [loop], []
-    while waiting:
-        node = waiting.pop()
-        waiting += [child for child in node.named_children if child.type not in (*FUNCTIONS, "class_body")]
-        place = place_of(variables, node)
-        if place and body and not (place.variable and place.variable.scope.start_byte >= body.start_byte):
-            found.append(place)
-    return list(dict.fromkeys(found))
+    body_start = (loop.child_by_field_name("body") or loop).start_byte
+    places = (place_of(variables, node) for node in descendants(loop, without=(*FUNCTIONS, "class_body")))
+    used = dict.fromkeys(filter(None, places))
+    return [place for place in used if not place.variable or place.variable.scope.start_byte < body_start]
 
 
 def loop_wraps(syntax: Syntax, load_site: int, is_markup: bool) -> Iterator[Wrap]:
@@ -64,12 +61,14 @@ def loop_wraps(syntax: Syntax, load_site: int, is_markup: bool) -> Iterator[Wrap
     variables = Variables(syntax)
     found = (syntax.node_around(*keyword.span()) for keyword in re.finditer(r"\b(?:for|while)\b", syntax.text))
     for loop in dict.fromkeys(node for node in found if node.type in LOOPS and not node.has_error):
-        if is_markup or loop.type == "for_in_statement":
-            counting = "globalThis.__tick();" if is_markup else "__countLoop();"
+        body = loop.child_by_field_name("body") or loop
+        has_clear_end = body.type == "statement_block" or not any(map(joins_two_lines, descendants(body)))
+        if is_markup or loop.type == "for_in_statement" or not has_clear_end:
+            count = "globalThis.__tick" if is_markup else "__countLoop"
+            yield Wrap(body.start_byte, body.start_byte, f" if({count}());else ")
         else:
-            counting = _counting_and_showing(f'"{load_site}:{loop.start_byte}"', shown_places(variables, loop))
-        if body := loop.child_by_field_name("body"):
             # Outside the body's own block, whose declarations may hide those of the loop's head.
+            counting = _counting_and_showing(f'"{load_site}:{loop.start_byte}"', shown_places(variables, loop))
             yield Wrap(body.start_byte, body.end_byte, f"{{{counting}", "\n}")
 
 

@@ -4,6 +4,7 @@ It starts from the values that the loop had at the start of one turn, and follow
 until nothing new comes of it.
 """
 
+import re
 from enum import Enum, auto
 
 from tree_sitter import Node
@@ -12,6 +13,7 @@ from py_reporter.engine.direct.loops import values
 from py_reporter.engine.direct.loops.counters import shown_places
 from py_reporter.engine.direct.loops.expressions import UNTOUCHED, Follower, Known, MayEndError, joined
 from py_reporter.engine.direct.messages import ShownValue
+from py_reporter.engine.direct.wraps import joins_two_lines
 from py_reporter.source.syntax import Syntax, descendants, parts
 from py_reporter.source.variables import Variables
 
@@ -44,13 +46,20 @@ def fate_of(syntax: Syntax, start: int, shown: dict[str, ShownValue]) -> Fate:
 
 
 def _is_out_of_reach(syntax: Syntax, loop: Node) -> bool:
-    """If a loop waits, the tests may end without it. And with `eval` or `with`, a name can mean anything."""
-    if syntax.root.has_error or any(node.type in ("await", "yield") for node in descendants(loop)):
+    """If a loop waits, the tests may end without it. Outside strict mode, a declared function assigns to a `var`."""
+    if any(node.type in ("await", "yield", "function_declaration") for node in descendants(loop)):
         return True
-    return any(
-        node.type == "with_statement" or (node.type == "identifier" and syntax.source(node) == "eval")
-        for node in descendants(syntax.root)
-    )
+    is_unsure = syntax.root.has_error or bool(re.search("[\u2028\u2029]", syntax.text))
+    return is_unsure or any(_may_mislead(syntax, node) for node in descendants(syntax.root))
+
+
+def _may_mislead(syntax: Syntax, node: Node) -> bool:
+    """Code in which a name can mean anything, or which the grammar reads otherwise than JavaScript does."""
+    if node.type == "identifier":
+        return syntax.source(node) == "eval" or "\\" in syntax.source(node)
+    if node.type == "binary_expression" and syntax.field(node, "operator") in values.ORDERS:
+        return syntax.field(parts(node)[-1], "operator") in values.ORDERS
+    return node.type in ("with_statement", "html_comment") or joins_two_lines(node)
 
 
 class _Turns(Follower):

@@ -127,7 +127,7 @@ class Follower:
         if sign in ("===", "!==") or (sign in ("==", "!=") and are_numbers):
             return values.boolean(values.are_identical(left, right), is_negated=sign[0] == "!")
         if sign in ("==", "!=") and right in values.NULLISH:
-            is_nullish = None if left in (None, Simple.ANY) else left in values.NULLISH
+            is_nullish = None if left in (None, Simple.ONE_OF) else left in values.NULLISH
             return values.boolean(is_nullish, is_negated=sign[0] == "!")
         if sign in values.ON_NUMBERS and isinstance(left, Range | Simple) and isinstance(right, Range | Simple):
             return values.calculated(sign, left, right)
@@ -172,7 +172,7 @@ class Follower:
             case name if name in values.ROUNDINGS and len(numbers) == len(given) == 1:
                 return values.rounded(name, numbers[0])
             case "is" if len(given) > 1:
-                return Simple.TRUE if given[0] == given[1] == Simple.UNDEFINED else Simple.ANY
+                return Simple.TRUE if given[0] == given[1] == Simple.UNDEFINED else Simple.ONE_OF
             case "slice" if self._is_plain(owner) and len(numbers) == len(given):
                 return None
             case "push" if self._is_plain(owner):
@@ -188,7 +188,7 @@ class Follower:
         for place, value in self._known.items():
             if place.properties[-1:] == ("length",) and isinstance(value, Range):
                 self._known[place] = Range(value.low, math.inf)
-        return Simple.ANY
+        return Simple.ONE_OF
 
     def _set(self, name: Node, value: Value) -> None:
         if place := place_of(self._variables, name):

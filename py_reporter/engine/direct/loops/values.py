@@ -25,7 +25,7 @@ class Simple(Enum):
     NULL = "null"
     UNDEFINED = "undefined"
     NAN = "NaN"
-    ANY = "any"  # One of the others, or a number.
+    ONE_OF = "one of"  # One of the others or a number, but it is not known which.
 
 
 class Thing(NamedTuple):
@@ -46,13 +46,13 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "*": operator.mul,
     "/": operator.truediv,
 }
-_ORDERS: dict[str, Callable[[float, float], bool]] = {
+ORDERS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
 }
-ON_NUMBERS = {*_ARITHMETIC, *_ORDERS, "%", "**", "&", "|", "^", "<<", ">>", ">>>"}
+ON_NUMBERS = {*_ARITHMETIC, *ORDERS, "%", "**", "&", "|", "^", "<<", ">>", ">>>"}
 NULLISH = (Simple.NULL, Simple.UNDEFINED)
 ZERO, ONE = Range(0, 0), Range(1, 1)
 _AS_NUMBERS: dict[Value, Range | Simple] = {
@@ -94,12 +94,12 @@ def truth_of(value: Value) -> bool | None:
         return False if value == ZERO else (value.low > 0 or value.high < 0) or None
     if isinstance(value, Thing):
         return value.kind != "string" or value.length > 0
-    return None if value in (None, Simple.ANY) else value is Simple.TRUE
+    return None if value in (None, Simple.ONE_OF) else value is Simple.TRUE
 
 
 def boolean(truth: bool | None, is_negated: bool = False) -> Simple:
     if truth is None:
-        return Simple.ANY
+        return Simple.ONE_OF
     return Simple.FALSE if truth == is_negated else Simple.TRUE
 
 
@@ -108,7 +108,7 @@ def either(one: Value, other: Value) -> Value:
         return one
     if isinstance(one, Range) and isinstance(other, Range):
         return Range(min(one.low, other.low), max(one.high, other.high))
-    return Simple.ANY if isinstance(one, Range | Simple) and isinstance(other, Range | Simple) else None
+    return Simple.ONE_OF if isinstance(one, Range | Simple) and isinstance(other, Range | Simple) else None
 
 
 def carried_on(before: Value, after: Value) -> Value:
@@ -134,26 +134,26 @@ def rounded(name: str, value: Range | Simple) -> Range | Simple:
 def calculated(sign: str, left: Range | Simple, right: Range | Simple) -> Range | Simple:
     """`sign` is one of `ON_NUMBERS`."""
     one, other = as_number(left), as_number(right)
-    if Simple.NAN in (one, other) and sign in (*_ORDERS, *_ARITHMETIC):
-        return Simple.FALSE if sign in _ORDERS else Simple.NAN
+    if Simple.NAN in (one, other) and sign in (*ORDERS, *_ARITHMETIC):
+        return Simple.FALSE if sign in ORDERS else Simple.NAN
     if not isinstance(one, Range) or not isinstance(other, Range):
-        return Simple.ANY
-    if sign in _ORDERS:
-        outcomes = {_ORDERS[sign](first, second) for first in one for second in other}
+        return Simple.ONE_OF
+    if sign in ORDERS:
+        outcomes = {ORDERS[sign](first, second) for first in one for second in other}
         return boolean(outcomes.pop() if len(outcomes) == 1 else None)
     if sign not in _ARITHMETIC or (sign == "/" and not truth_of(other)):
-        return Simple.ANY
+        return Simple.ONE_OF
     # Rounding keeps the order of numbers, so the extremes are at the corners. Only 0 * Infinity can hide between them.
     corners = [_ARITHMETIC[sign](float(first), second) for first in one for second in other]
     hides_nan = sign == "*" and not (truth_of(one) and truth_of(other)) and any(map(math.isinf, (*one, *other)))
-    return Simple.ANY if hides_nan or any(map(math.isnan, corners)) else Range(min(corners), max(corners))
+    return Simple.ONE_OF if hides_nan or any(map(math.isnan, corners)) else Range(min(corners), max(corners))
 
 
 def are_identical(one: Value, other: Value) -> bool | None:
     """As with `===`."""
     if Simple.NAN in (one, other):
         return False
-    if {one, other} & {None, Simple.ANY}:
+    if {one, other} & {None, Simple.ONE_OF}:
         return None
     if isinstance(one, Range) and isinstance(other, Range):
         if one.high < other.low or other.high < one.low:
