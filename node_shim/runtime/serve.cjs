@@ -57,13 +57,14 @@ class Watch {
     this.#running.set(test, [now(), draws, stepCount()]);
   }
 
-  /** `error` is absent if the test passed. */
+  /** `error` is false if the test passed, and absent if it skipped itself. */
   ended(test, error) {
     const [startedAt, drawsBefore, stepsBefore] = this.#running.get(test) ?? [now(), draws, stepCount()];
     this.#running.delete(test);
     Object.assign(this.tests[test], {
       ms: now() - startedAt,
       random: draws > drawsBefore,
+      skipped: error === undefined,
       entered: enteredCount(),
       steps: stepCount() - stepsBefore,
     });

@@ -76,6 +76,7 @@ withDefaults(defineProps<{ isOpen?: boolean; label?: Function }>(), { isOpen: tr
 """
 
 
+@pytest.mark.all_versions
 def test_only_the_object_of_a_components_defaults_needs_its_patch(workspace):
     tests = TESTS.split("\n\n")[0].replace("import Svelte from '../src/Count.svelte';\n", "")
     tests += "\ntest('vue', async () => expect(await renderToString(createSSRApp(Vue))).toBe('<p>true</p>'));\n"

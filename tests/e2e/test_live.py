@@ -58,6 +58,7 @@ def started(project):
     return run
 
 
+@pytest.mark.all_versions
 def test_options_name_the_file_and_switch_the_partial_one_off_with_the_shim_as_a_package(workspace, tmp_path):
     make_shop(
         workspace, runner="mocha", reporters=["agent"], agentReporter={"fileName": "out/x.y.json", "partial": False}

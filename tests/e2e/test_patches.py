@@ -26,7 +26,7 @@ def judged(folder, git_every):
     return execute("node", tool, "report.json", "agent.jsonl", "--git-every", git_every, cwd=folder).expect(0).out
 
 
-@pytest.mark.parametrize("toolchain", ["corpus", "stryker10"])
+@pytest.mark.parametrize("toolchain", [pytest.param("corpus", marks=pytest.mark.all_versions), "stryker10"])
 def test_every_kind_of_hazard_gives_the_program_that_stryker_ran(tmp_path, toolchain):
     real_mutants(tmp_path, SAMPLES / "hazards", toolchain)
     assert re.match(r"0 of \d{3} patches are wrong", judged(tmp_path, 1))
@@ -37,8 +37,8 @@ def test_every_kind_of_hazard_gives_the_program_that_stryker_ran(tmp_path, toolc
     [
         "immer/src",  # No semicolons.
         "react-hot-toast/src",  # TSX.
-        "@tanstack/query-core/src",  # No semicolons, modern TypeScript.
-        "rxjs/src/internal/operators",
+        pytest.param("@tanstack/query-core/src", marks=pytest.mark.all_versions),  # No semicolons, modern TypeScript.
+        pytest.param("rxjs/src/internal/operators", marks=pytest.mark.all_versions),
     ],
 )
 def test_no_patch_of_a_real_library_is_wrong(tmp_path, library):

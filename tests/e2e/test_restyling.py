@@ -6,7 +6,7 @@ from tests.support.command import execute
 from tests.support.toolchains import corpus_tool, modules_of
 
 
-@pytest.mark.parametrize("library", ["immer/src", "react-hot-toast/src"])
+@pytest.mark.parametrize("library", [pytest.param("immer/src", marks=pytest.mark.all_versions), "react-hot-toast/src"])
 def test_restyling_a_real_library_makes_at_most_one_in_a_hundred_new(workspace, library):
     def measure_all(output):
         workspace.execute("node", corpus_tool("make-report.mjs"), "src", "r.json", "--tests", "5").expect(0)

@@ -28,6 +28,7 @@ await reporter.wrapUp();
 """
 
 
+@pytest.mark.all_versions
 def test_200_000_events_through_the_shim_reach_a_slow_reader_complete(workspace):
     script = FLOOD % (REPOSITORY / "node_shim/index.mjs").as_uri()
     late_reader = ("sh", "-c", "sleep 2; exec stryker-agent-reporter reporter")
@@ -54,7 +55,9 @@ main()
 """
 
 
-@pytest.mark.parametrize("command", ["convert", "merge", "accept", "verify", "reporter"])
+@pytest.mark.parametrize(
+    "command", ["convert", "merge", "accept", pytest.param("verify", marks=pytest.mark.all_versions), "reporter"]
+)
 def test_sigkill_at_any_moment_leaves_the_old_file_or_the_new_one(command, request):
     target, stdin = REPORT, b""
     workspace = request.getfixturevalue("shop" if command == "verify" else "workspace")

@@ -44,7 +44,7 @@ def test_with_nothing_to_mutate_it_writes_a_report_without_starting_node(workspa
     assert workspace.cli("gate", "--since", "main").expect(0).lines[-1]["total"] == 0
 
 
-@pytest.mark.parametrize("runner", ["vitest", "jest", "mocha"])
+@pytest.mark.parametrize("runner", ["vitest", "jest", pytest.param("mocha", marks=pytest.mark.all_versions)])
 def test_code_that_no_test_imports_is_uncovered_and_init_is_not_needed(workspace, runner):
     file = "src/[id]/(a) {b,c} $d.js"
     make_shop(workspace, runner=runner).branch().write(

@@ -44,7 +44,7 @@ def test_every_kind_of_hazard_keeps_its_program(workspace, monkeypatch):
     "library",
     [
         "react-hot-toast/src",
-        "immer/src",
+        pytest.param("immer/src", marks=pytest.mark.all_versions),
         pytest.param("@tanstack/query-core/src", marks=pytest.mark.all_versions),
         pytest.param("rxjs/src/internal/operators", marks=pytest.mark.all_versions),
         pytest.param("ramda/es/internal", marks=pytest.mark.all_versions),

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.e2e.test_verdicts import TEST_FILE
 from tests.e2e.test_verdicts_state import on_toolchain, statuses, with_source
 
 RUNNERS = [
@@ -41,6 +42,11 @@ const step = (quick) => { if (quick || ++turns > 1e5) throw 'over'; };
 beforeEach(() => { running = source.run(step).catch((e) => { if (e !== 'over') throw e; }); });
 test('ends', () => running);
 """
+SKIPPING = """\
+let turns = 0;
+test('skips', ({ skip }) => source.run((quick) => (quick || ++turns > 1e5) && skip()));
+test('passes', () => {});
+"""
 TIGHT_LOOP = "const quick = true;\nexport function run() { let i = 0; while (i < (quick ? 1 : 4e8)) i++; }\n"
 WITHOUT_SEMICOLONS = """\
 export function swap(a, b, i = 0) {
@@ -62,9 +68,10 @@ def seconds_of_timeouts(project):
         (LONG_LOOPS, "test('ends', () => Object.values(source).forEach((loop) => loop()), 20_000);\n"),
         (ENDED_BY_AN_ERROR, CATCHING_ONLY_ITS_OWN),
         (ENDED_AFTER_A_WAIT, CATCHING_LATER),
+        (ENDED_BY_AN_ERROR, SKIPPING),
         (TIGHT_LOOP, "test('ends', () => source.run(), 20_000);\n"),
     ],
-    ids=["by a condition", "by an error", "by a rejection", "sooner than its counter allows"],
+    ids=["by a condition", "by an error", "by a rejection", "by a skip", "sooner than its counter allows"],
 )
 def test_a_loop_that_is_only_long_is_no_timeout(workspace, source, tests):
     project = with_source(workspace, "vitest", source, tests, kept=["BooleanLiteral"])
@@ -107,15 +114,16 @@ export const run = () => deep(quick ? 1 : 4e5);
     assert statuses(with_source(workspace, "vitest", source, tests, ["BooleanLiteral"]))[1, "false"] == "Survived"
 
 
+@pytest.mark.all_versions
 def test_the_switches_make_no_timeout_in_a_child_process_either(workspace):
     source = f"""const quick = true;
-for (let i = 0, n = quick ? 1 : 2e7; i < n && !process.env.VITEST; i++) void ({"1 * " * 60}1);
+for (let i = 0, n = quick ? 1 : 5e7; i < n; i++) void ({"1 * " * 20}1);
 """
     tests = """import { execFileSync } from 'node:child_process';
-test('ends', () => execFileSync('node', ['src/total.js'], { env: { ...process.env, VITEST: '' } }), 90_000);
+test('ends', () => execFileSync('node', ['src/total.js']), 90_000);
 """
-    project = with_source(workspace, "vitest", source, tests, ["BooleanLiteral"])
-    project.cli("run", "--mutators", "boolean,arithmetic").expect(1)
+    project = with_source(workspace, "vitest", source, tests, ["BooleanLiteral"]).write({TEST_FILE: tests})
+    project.configure(timeoutMS=1000).cli("run", "--mutators", "boolean,arithmetic").expect(1)
     assert [line["kind"] for line in project.lines() if line.get("original") == "true"] == ["survivor"]
 
 

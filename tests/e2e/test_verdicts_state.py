@@ -53,7 +53,7 @@ def on_toolchain(project, toolchain):
     ("runner", "toolchain", "package"),
     [
         ("vitest", "stryker9", "old"),
-        ("vitest", "stryker9-vitest5", "old"),
+        pytest.param("vitest", "stryker9-vitest5", "old", marks=pytest.mark.all_versions),
         ("vitest", "stryker9-vitest5", "new"),
         ("jest", "stryker9", "old"),
     ],
@@ -134,7 +134,10 @@ def test_node_and_the_runner_remember_nothing_of_an_earlier_run(workspace, runne
                 "!dispatchEvent(new Event('buy', { cancelable: true }))"
             ),
         },
-        {"customElements.define('x-cart', class extends HTMLElement {})": "customElements.get('x-cart')"},
+        pytest.param(
+            {"customElements.define('x-cart', class extends HTMLElement {})": "customElements.get('x-cart')"},
+            marks=pytest.mark.all_versions,
+        ),
     ],
     ids=["put back", "new process"],
 )

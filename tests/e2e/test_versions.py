@@ -7,10 +7,8 @@ from tests.support.shop import BOUNDARY, BOUNDARY_TEST, TEST_FILE, make_shop
 from tests.support.toolchains import FIRST_RELEASES
 
 USUAL = [
-    ("stryker9", "jest"),
     ("stryker9", "command"),
     ("stryker10", "vitest"),
-    ("stryker10", "mocha"),
     ("stryker10", "jest"),
 ]
 ALL = [

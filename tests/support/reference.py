@@ -15,9 +15,11 @@ from tests.support.command import cli, execute
 
 SAVED = "reports/mutation/mutation.json"
 # Coverage is off, since a missed threshold is no failing test.
-_VITEST = ("node", "node_modules/vitest/vitest.mjs", "run", "--coverage.enabled=false")
+_VITEST = ("node", "node_modules/vitest/vitest.mjs", "run", "--coverage.enabled=false", "--bail=1")
 # Jest may run tests in its own process, where a flag on the command line would reach those that parse `process.argv`.
-_JEST = "process.env.NODE_ENV ??= 'test';\nrequire(process.cwd() + '/node_modules/jest').run(['--coverage=false']);\n"
+_JEST = """process.env.NODE_ENV ??= 'test';
+require(process.cwd() + '/node_modules/jest').run(['--coverage=false', '--bail']);
+"""
 # Jest reads its docblock only at the very start of a file.
 _PREAMBLE = re.compile(rb"\A(?:#![^\n]*\n)?(?:\s*/\*.*?\*/)?", re.DOTALL)
 

@@ -88,6 +88,7 @@ class SeenTest(Message):
     name: str
     ms: float | None = None  # None if it did not run.
     random: bool = False
+    skipped: bool = False  # By itself, which it does with an error that fails nothing.
     entered: int = 0  # How many functions the run had entered by its end.
     steps: int = 0  # Its calls and turns of loops, in the files that have switches.
 
