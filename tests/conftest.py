@@ -13,7 +13,9 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all-versions", action="store_true", help="run every pair of Stryker and test runner")
+    parser.addoption(
+        "--all-versions", action="store_true", help="also run the slowest tests, and every pair of versions"
+    )
 
 
 def pytest_runtest_setup(item):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 CONFIG = """\
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import vue from '@vitejs/plugin-vue';

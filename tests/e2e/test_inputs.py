@@ -256,7 +256,6 @@ def test_under_a_runner_that_shares_one_process_a_kill_depends_on_every_test_fil
         project.git("stash", "-qu")
 
 
-@pytest.mark.all_versions
 def test_a_short_random_walk(tmp_path):
     assert sum(walk(tmp_path, "vitest", seed=1, steps=8).values()) == 8
 

@@ -169,6 +169,7 @@ def test_shards_merge_in_any_order_into_the_full_run(shop):
     assert not (shop.root / "merged.jsonl").exists()
 
 
+@pytest.mark.all_versions
 def test_vitest_5_under_stryker_9_gives_no_false_survivors_and_doctor_names_the_pair(workspace):
     shop = make_shop(workspace, "stryker9-vitest5")
     shop.cli("run", "--engine", "stryker").expect(3)

@@ -1,5 +1,7 @@
 """From `init` to results, with the tests run as the `test` script runs them."""
 
+import pytest
+
 from tests.support.shop import SOURCE, make_shop
 
 HOUR = "export const hour = (time) => new Date(time).getHours();\n"
@@ -18,6 +20,7 @@ def timed_project(workspace, script):
     )
 
 
+@pytest.mark.all_versions
 def test_vitest_gets_the_variables_and_flags_in_both_engines(workspace):
     project = timed_project(workspace, "vitest run --globals")
     project.write({"vitest.config.js": "export default () => ({ test: { include: ['test/*'] } });"})
