@@ -207,6 +207,20 @@ function noteInput(given, use = 'status') {
   if (isInProject(file) && !findAbove(file, (above) => made.has(above))) noteUse(file, use);
 }
 
+/** The path that a function is to get in place of the given one. */
+function redirected(given, effect) {
+  const wanted = effect === 'read' && swaps.size > 0 ? swapped(given) : given;
+  if (effect === 'read' && !hasChildren && standIns.size === 0 && places.deferred.length === 0) return wanted;
+  try {
+    return unwatched(() => actualPath(wanted, effect));
+  } catch (error) {
+    // The function reports a path that cannot exist in its own way. Anything else must not get through.
+    if (effect === 'read' || ['ENOTDIR', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE'].includes(error.code))
+      return wanted;
+    throw error;
+  }
+}
+
 function watching(effects, use) {
   return (original) =>
     function (...args) {
@@ -214,16 +228,7 @@ function watching(effects, use) {
         effects.forEach((effect, index) => {
           const kind = typeof effect === 'function' ? effect(args[1]) : effect;
           if (index === 0 && (kind === 'read' || kind === 'move')) unwatched(() => noteInput(args[0], use));
-          if (kind === 'read' && swaps.size > 0) args[index] = swapped(args[index]);
-          const readsMatter = hasChildren || standIns.size > 0 || places.deferred.length > 0;
-          if (!kind || index >= args.length || (kind === 'read' && !readsMatter)) return;
-          try {
-            args[index] = unwatched(() => actualPath(args[index], kind));
-          } catch (error) {
-            // The function reports a path that cannot exist in its own way. Anything else must not get through.
-            if (kind !== 'read' && !['ENOTDIR', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE'].includes(error.code))
-              throw error;
-          }
+          if (kind && index < args.length) args[index] = redirected(args[index], kind);
         });
       }
       return original.apply(this, args);

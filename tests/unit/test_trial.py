@@ -3,20 +3,27 @@
 import pytest
 
 from py_reporter.engine.direct import messages
+from py_reporter.engine.direct.loops.endless import Fate
 from py_reporter.engine.direct.messages import NO_MUTANT, Ending
-from py_reporter.engine.direct.trial import CannotTellError, Trial
+from py_reporter.engine.direct.trial import CannotTellError, NeedsPatchError, Trial
 from py_reporter.engine.direct.worker import Isolation
 from py_reporter.model import Status
 from py_reporter.project.config import Config
 from tests.support.runs import a_suite, dry, failure
 
 SITE = 7
+LOOPED = {"first_hit": 0, "failures": [failure()], "looped": True, "seconds": 5}
 RUNS = {
     "pass": {"first_hit": 0},
     "hidden": {},
     "fail": {"first_hit": 0, "failures": [failure()]},
     "hang": {"ending": Ending.TIMED_OUT, "failures": [failure(-1)]},
     "crash": {"ending": Ending.CRASHED, "failures": [failure(-1)]},
+    "toil": {"first_hit": 0, "failures": [messages.Failure(0, "test 0", steps=1_000_000)]},
+    "cut": LOOPED | {"cut": messages.Cut({"1:0": {}})},
+    "uncaught": LOOPED | {"cut": messages.Cut({"1:0": {}}, is_uncaught=True)},
+    "loop": LOOPED,
+    "spin": LOOPED | {"ticks": 1_000_000_000},
 }
 
 
@@ -90,3 +97,41 @@ def test_a_test_that_once_did_not_repeat_must_prove_itself_twelve_times():
 def test_a_control_that_does_not_end_tells_nothing():
     with pytest.raises(CannotTellError, match="timed out without any mutant"):
         tried(Script("hang hang hang hang"))
+
+
+class Switched(Script):
+    """Runs among the switches of other mutants. In `asked`, "-" is where those are taken out."""
+
+    is_lean = False
+
+    def __init__(self, endings, fate=Fate.MAY_END):
+        super().__init__(endings, in_place=[False, True])
+        self.fate = fate
+
+    def fate_of(self, loop, shown):
+        return self.fate
+
+    def make_lean(self):
+        self.is_lean, self.asked = True, self.asked + "-"
+
+
+@pytest.mark.parametrize(
+    ("endings", "fate", "asked", "status"),
+    [
+        ("cut", Fate.ENDLESS, "m", Status.TIMEOUT),
+        ("cut uncaught", Fate.MAY_THROW, "mm", Status.TIMEOUT),
+        ("cut cut pass", Fate.MAY_THROW, "mmm", None),
+        ("cut loop pass", Fate.MAY_END, "mm-m", None),
+        ("cut loop loop", Fate.MAY_END, "mm-m", Status.TIMEOUT),
+        ("toil pass", Fate.MAY_END, "m-m", None),
+        ("hang pass", Fate.MAY_END, "m-m", None),
+    ],
+)
+def test_without_a_proof_only_lean_sources_show_that_time_ran_out(endings, fate, asked, status):
+    script = Switched(endings, fate)
+    assert (tried(script)[0], script.asked) == (status, asked)
+
+
+def test_a_loop_whose_counter_took_much_of_its_time_gets_its_patch():
+    with pytest.raises(NeedsPatchError):
+        tried(Switched("cut loop spin"))
