@@ -35,7 +35,7 @@ runs:
     - id: python
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
-        python-version: "3.12"
+        python-version: "3.15"
         update-environment: false # The project's tests may need another Python.
     - id: install
       name: Install

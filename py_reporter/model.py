@@ -38,7 +38,7 @@ class Status(StrEnum):
     SKIPPED = "Skipped", Meaning.UNMEASURED, None, None, "unmeasured"
     UNKNOWN = "Unknown", Meaning.UNMEASURED, "unknown", None, "unmeasured"
 
-    def __new__(cls, spelling: str, *traits: object) -> "Status":
+    def __new__(cls, spelling: str, *traits: object) -> Status:
         status = str.__new__(cls, spelling)
         status._value_ = spelling
         vars(status).update(zip(("meaning", "kind", "counter", "verdict"), traits, strict=True))

@@ -20,6 +20,8 @@ const pragmasOf = (file) => run.readText(file).match(/@(?:vitest|jest)-environme
 let runner;
 await channel.answerRequests({
   async start(options) {
+    if (parseInt(process.versions.node) < job.oldestNode)
+      return { files: [], refusal: `a Node before ${job.oldestNode}` };
     runner = await disk.whileListing(() => start({ ...job.options, ...options }));
     const files = runner.files.map(({ path, project, group }) => ({
       path,
@@ -37,7 +39,7 @@ await channel.answerRequests({
   setUp: () => runner.setUp(),
   open({ file }) {
     for (const source of disk.swapSources()) runner.forget?.(source);
-    setTimeout(() => module.flushCompileCache?.()); // Node would do it on exit, but this process is killed.
+    setTimeout(() => module.flushCompileCache()); // Node would do it on exit, but this process is killed.
     return runner.open(file);
   },
 });

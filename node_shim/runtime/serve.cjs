@@ -184,7 +184,7 @@ exports.serve = (adapter) => {
       adapter.reset(request.file);
       const result = await watched(request, (watch) => adapter.run(request.file, watch), adapter);
       if (result.failures.length === 0) endStarted();
-      if (runs++ === 0) flushCompileCache?.(); // Node would do it on exit, but this process is killed.
+      if (runs++ === 0) flushCompileCache(); // Node would do it on exit, but this process is killed.
       return {
         ...result,
         loaded: adapter.loaded(),

@@ -5,6 +5,7 @@ import re
 
 from py_reporter.advice.site import Site
 from py_reporter.source.change import common_length
+lazy from py_reporter.advice.witnesses import CannotCompareError, witness
 
 _TOKEN = re.compile(
     r"\\[pP]\{[^}]*\}|\\.|\{\d+(?:,\d*)?\}\??|[*+?]\??|\(\?<?[=!]|\(\?:|\[\^?(?:\\.|[^\]\\])*\]|.", re.DOTALL
@@ -14,8 +15,6 @@ _COUNT = re.compile(r"\d+")
 
 
 def regex_hint(site: Site) -> str | None:
-    from py_reporter.advice.witnesses import CannotCompareError, witness  # Its libraries are slow to import.
-
     original = site.syntax.source(site.node)
     try:
         found = witness(original, site.replacement)

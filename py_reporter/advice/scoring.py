@@ -16,6 +16,8 @@ from py_reporter.source.text import Source
 from py_reporter.tracking.accepted import Accepted, match_accepted
 from py_reporter.tracking.matching import Pairs
 from py_reporter.tracking.staleness import Reason, Staleness
+lazy from py_reporter.source.symbols import symbols
+lazy from py_reporter.source.syntax import Syntax
 
 TOP_LEVEL = "(top level)"
 
@@ -57,9 +59,6 @@ def _tally(
 
 def _function_finder(source: Source) -> Callable[[LineRange], str]:
     """A report has only the lines of a killed mutant, so every mutant goes by its lines."""
-    from py_reporter.source.symbols import symbols
-    from py_reporter.source.syntax import Syntax
-
     spans = [
         (source.position(each.node.start_byte).line, source.position(each.node.end_byte).line, each.name)
         for each in symbols(Syntax.of_file(source.file, source.text))

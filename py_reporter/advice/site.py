@@ -25,7 +25,7 @@ class Site(Struct):
     runs: Callable[[Node], bool] = lambda _: False  # The same of other code in its file.
 
     @classmethod
-    def of(cls, mutant: MutantLine, placed: tuple[Syntax, tuple[int, int]] | None) -> "Site | None":
+    def of(cls, mutant: MutantLine, placed: tuple[Syntax, tuple[int, int]] | None) -> Site | None:
         replacement = mutant.replacement or ""
         if placed and (node := placed[0].node_at(*placed[1])):
             return cls(placed[0], node, replacement, True)

@@ -4,6 +4,7 @@ import gc
 import sys
 
 from py_reporter.system.protocol import PROTOCOL
+lazy from py_reporter.cli.group import run_and_exit
 
 
 def main() -> None:
@@ -11,6 +12,4 @@ def main() -> None:
         print(PROTOCOL)
         return
     gc.disable()  # Commands are short, and build many objects that all stay in use.
-    from py_reporter.cli.group import run_and_exit
-
     run_and_exit()

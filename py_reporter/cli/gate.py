@@ -8,6 +8,7 @@ from py_reporter.cli import options
 from py_reporter.cli.output import say, show
 from py_reporter.commands.gate import gate
 from py_reporter.formats.gate import GATE_FORMATS
+lazy from py_reporter.formats.gate.text import doubt_rows
 
 
 @click.command("gate")
@@ -33,7 +34,5 @@ def command(file: str | None, since: str | None, baseline: str | None, min_score
     if style == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         module.append_summary(verdict, Path(summary))
     if style != "text":
-        from py_reporter.formats.gate.text import doubt_rows
-
         say("\n".join([*doubt_rows(verdict), f"{verdict.label}: {verdict.reason}"]))
     return verdict.exit_code

@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
+lazy import traceback
 
 import click
 
@@ -60,8 +61,6 @@ def _exit_code() -> int:
     except MemoryError:
         say("out of memory. Allow more, or split the run in shards.")
     except Exception:
-        import traceback
-
         traceback.print_exc()
     return ExitCode.NOT_MEASURED
 

@@ -5,6 +5,7 @@ import click
 
 from py_reporter.errors import InputError
 from py_reporter.system.resources import COMMAND
+lazy from py_reporter.cli.mcp_server import server
 
 
 @click.command("mcp")
@@ -19,7 +20,5 @@ def command() -> None:
     """
     if find_spec("mcp") is None:
         raise InputError(f"the MCP SDK is missing. Install {COMMAND} again with its extra: pip install '.[mcp]'.")
-    from py_reporter.cli.mcp_server import server
-
     gc.enable()
     server.run()

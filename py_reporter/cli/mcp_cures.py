@@ -44,7 +44,7 @@ def _as_call(command: str) -> str | None:
                 lists.setdefault(name, []).append(next(words))
             else:
                 values[name] = name == "stale" or next(words)
-    except (ValueError, KeyError, StopIteration):
+    except ValueError, KeyError, StopIteration:
         return None
     return tool_call(tool, **values, **lists)
 

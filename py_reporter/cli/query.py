@@ -6,6 +6,7 @@ from py_reporter.commands.opening import report_path
 from py_reporter.project.project import Project
 from py_reporter.report.opening import json_lines_of
 from py_reporter.report.query import Query
+lazy from py_reporter.report.partial import follow_run
 
 
 @click.command("query")
@@ -26,8 +27,6 @@ def command(jq_filter: str, file: str | None, raw: bool, follow: bool) -> None:
     if not follow:
         emit(query.all_results(json_lines_of(report_path(here, file), here)))
         return
-    from py_reporter.report.partial import follow_run
-
     for line in follow_run(report_path(here, file), here):
         if not emit(query.results(line)):
             return

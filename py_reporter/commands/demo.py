@@ -11,6 +11,7 @@ from pathlib import Path
 
 from py_reporter.commands.opening import read_report
 from py_reporter.errors import ExitCode, InputError, NotMeasuredError
+from py_reporter.system import node
 from py_reporter.system.node import output_tail
 from py_reporter.system.resources import COMMAND, PACKAGE
 from py_reporter.system.scratch import scratch_folder
@@ -27,7 +28,7 @@ def _step(root: Path, *command: str) -> str:
     """Run a command in the demo's project, and give back what it printed."""
     program = [sys.executable, "-P", "-m", "py_reporter"] if command[0] == COMMAND else [shutil.which(command[0]) or ""]
     if not program[0]:
-        raise InputError(f"{command[0]} is not on PATH. Install Node 20 or later.")
+        raise InputError(f"{command[0]} is not on PATH. Install Node {node.OLDEST} or later.")
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     done = subprocess.run(
         [*program, *command[1:]],

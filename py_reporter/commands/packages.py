@@ -53,7 +53,7 @@ class Packages:
             self.projects = {path: Project(root.root / path) for path in self._parts if stays_inside(path)}
 
     @classmethod
-    def of(cls, found: Opened) -> "Packages | None":
+    def of(cls, found: Opened) -> Packages | None:
         return cls(found.project, found) if found.report.run.workspace and found.report.summary else None
 
     def place_of(self, path: str, baseline_name: str = "") -> Place:

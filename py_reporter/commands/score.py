@@ -15,6 +15,7 @@ from py_reporter.report.report import Report
 from py_reporter.report.scores import IdleTests, ScoreRow, Scores
 from py_reporter.system.files import PathName
 from py_reporter.tracking.moving import follow_layout
+lazy from py_reporter.commands.idle_tests import tests_without_kills
 
 _TOTAL = "total"
 
@@ -45,8 +46,6 @@ def score_tests(
     report: PathName | None = None, *, folder: PathName | None = None, say: Callable[[str], None] = lambda _: None
 ) -> IdleTests:
     """The tests that run mutated code and kill none of it. It runs them to make sure."""
-    from py_reporter.commands.idle_tests import tests_without_kills  # The engine is slow to import.
-
     return tests_without_kills(_projects(packages_or_report(Project(folder), report)), say)
 
 

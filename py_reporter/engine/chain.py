@@ -41,13 +41,13 @@ class Engine(Protocol):
 
     name: str
 
-    def test(self, mutants: Sequence[Mutant]) -> Generator[Finding, None, None]:
+    def test(self, mutants: Sequence[Mutant]) -> Generator[Finding]:
         """A result for each mutant as soon as it is known, or the reason why there is none."""
 
 
 def chained(
     engines: Sequence[Engine], mutants: Sequence[Mutant], log: Log, even_idle: bool = False
-) -> Generator[Finding, None, None]:
+) -> Generator[Finding]:
     """Each engine gets the mutants that the one before it could not decide. `even_idle`, the first starts with none."""
     for engine, following in zip(engines, [*engines[1:], None], strict=True):
         if not mutants and not (even_idle and engine is engines[0]):

@@ -121,13 +121,13 @@ class Sandbox:
             elif entry.is_file():
                 self._copy_or_defer_file(entry, path, defers)
 
-    def _is_left_out(self, entry: "os.DirEntry[str]", path: str) -> bool:
+    def _is_left_out(self, entry: os.DirEntry[str], path: str) -> bool:
         if entry.name in (".git", ".stryker-tmp", WORK_FOLDER) or entry.path in self._left_out:
             return True
         file = self.in_project(path)
         return file is not None and file != self._project.config_file and self._rules.ignores(file, entry.is_dir())
 
-    def _copy_or_defer_file(self, entry: "os.DirEntry[str]", path: str, defers: bool) -> None:
+    def _copy_or_defer_file(self, entry: os.DirEntry[str], path: str, defers: bool) -> None:
         with suppress(FileNotFoundError, PermissionError):
             status, copy = entry.stat(), f"{self.top}/{path}"
             self.stamps[path] = Stamp(status.st_size, status.st_mtime_ns)
@@ -205,7 +205,7 @@ def _groups_packages(name: str) -> bool:
     return name.startswith("@") or name == ".bin"
 
 
-def _files_under(folder: str) -> Iterator["os.DirEntry[str]"]:
+def _files_under(folder: str) -> Iterator[os.DirEntry[str]]:
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             if not entry.is_dir(follow_symlinks=False):

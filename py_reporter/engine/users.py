@@ -26,9 +26,7 @@ def path_between(start: Project, end: Project) -> str:
     return Path(os.path.relpath(end.root, start.root)).as_posix()
 
 
-def with_users(
-    findings: Generator[Finding, None, None], context: EngineContext, users: Sequence[Project]
-) -> Generator[Finding, None, None]:
+def with_users(findings: Generator[Finding], context: EngineContext, users: Sequence[Project]) -> Generator[Finding]:
     """The package's own findings, with each undetected mutant held back until the users have had their turn."""
     waiting: dict[MutantId, MutantResult] = {}
     with closing(findings):
@@ -55,7 +53,7 @@ class _User:
         self._way_back = path_between(user, context.project)
         self._sets: dict[InputSet, InputSet] = {}
 
-    def test(self, waiting: dict[MutantId, MutantResult]) -> Generator[Finding, None, None]:
+    def test(self, waiting: dict[MutantId, MutantResult]) -> Generator[Finding]:
         """Takes the mutants that it detects out of `waiting`, and adds to the results of the others."""
         if reason := why_not_direct(self._user.config):
             self._context.log.say(f"the tests of {self._path} are not tried, as {reason}")

@@ -41,7 +41,9 @@ def _columns(total: ScoreRow, with_change: bool) -> list[_Column]:
 
 def _text(table: Sequence[Sequence[str]]) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
-    head, *rows, total = ("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in table)
+    head, *rows, total = (
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths, strict=True)]) for name, *cells in table
+    )
     rule = "-" * len(head)
     return "\n".join([head, rule, *rows, rule, total]) + "\n"
 

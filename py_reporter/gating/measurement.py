@@ -18,6 +18,7 @@ from py_reporter.report.results import StoredResult, results_of
 from py_reporter.source.text import decode_source
 from py_reporter.system.resources import COMMAND
 from py_reporter.tracking.staleness import Reason, Staleness
+lazy from py_reporter.source.mutable import surely_has_mutant
 
 
 class Measurement:
@@ -89,8 +90,6 @@ class Measurement:
         selected = self.staleness.selected(file)
         if not selected or (self._changes and not (change and change.spans)):
             return False
-        from py_reporter.source.mutable import surely_has_mutant
-
         scope, data = self._report.scopes.get(file), self._project.read(file) or b""
         left_out = set(range(1, data.count(b"\n") + 2))
         if isinstance(selected, list):

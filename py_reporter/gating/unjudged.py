@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from py_reporter.errors import InputError
 from py_reporter.gating.verdict import IGNORES_CALLS, Unjudged
@@ -20,9 +19,7 @@ from py_reporter.report.results import results_of
 from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.system.text import one_line, readable
 from py_reporter.tracking.to_mutate import ToMutate
-
-if TYPE_CHECKING:
-    from py_reporter.source.functions import Function
+lazy from py_reporter.source.functions import Function, functions_without_mutants
 
 # Type declarations, and the configs and plugins of tools at the project's top.
 _NO_SOURCE = re.compile(r"\.d\.[cm]?ts$|^(\.[^/]*|[^/]*\.(config|conf|setup)\.\w+|stryker[^/]*)$")
@@ -64,15 +61,13 @@ class UnjudgedParts:
             if file not in self._report.scopes or self._to_mutate.has_dropped(file)
         ]
 
-    def functions(self, doubted: Collection[str]) -> Iterator[tuple[str, "Function"]]:
+    def functions(self, doubted: Collection[str]) -> Iterator[tuple[str, Function]]:
         """The changed ones without a mutant of their own, in the files that are measured."""
         for file, change in sorted(self._changes.files.items()):
             if not change.spans or file in doubted or not self._to_mutate.select(file):
                 continue
             source, spans = self._project.source(file), [result.lines for result in results_of(self._report, file)]
             if source and None not in spans:
-                from py_reporter.source.functions import functions_without_mutants
-
                 mutants = {LineRange(*map(source.git_line, lines)) for lines in spans if lines}
                 yield from ((file, f) for f in functions_without_mutants(file, source.text, mutants, change.touches))
 
@@ -122,6 +117,6 @@ class UnjudgedParts:
         return Config.from_options(project.root, options)
 
 
-def without_mutants(file: str, function: "Function") -> Unjudged:
+def without_mutants(file: str, function: Function) -> Unjudged:
     name = function.name and one_line(function.name, 200)
     return Unjudged("noMutants", file, "this changed function has no mutant of its own", function.lines.first, name)

@@ -105,7 +105,7 @@ class Verdict(Struct):
     newly_accepted: list[Accepted] = []
     unused_accepted: list[Accepted] = []
     notes: list[str] = []
-    packages: dict[str, "Verdict"] = {}  # At the root of a workspace, that of each package, by its path.
+    packages: dict[str, Verdict] = {}  # At the root of a workspace, that of each package, by its path.
     total_score: Callable[[], ScoreRow | None] = lambda: None  # It looks at every file, which few formats need.
 
     def path(self, file: str) -> str:

@@ -9,8 +9,10 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+lazy import tempfile
 
 from msgspec import Struct
+lazy from unidiff.patch import PatchSet
 
 from py_reporter.model import LineRange
 from py_reporter.project.config_files import runner_configs, stryker_configs
@@ -97,8 +99,6 @@ def changes_since(project: Project, ref: str, known: Collection[str] = ()) -> Ch
 
 def _find_changed_lines(changes: Changes) -> None:
     """Fill in the changed lines and the old name of each file that has an old version."""
-    from unidiff.patch import PatchSet
-
     old = changes.old_contents
     any_gone = any(file not in changes.files for file in old)
     new = {file: change.new for file, change in changes.files.items() if file in old or any_gone}
@@ -122,8 +122,6 @@ def _find_changed_lines(changes: Changes) -> None:
 
 def _diff(old: Mapping[str, bytes], new: Mapping[str, bytes], names: list[str]) -> str:
     """A diff in which each file goes by its index in `names`, since such a name needs no quoting."""
-    import tempfile
-
     numbers = {file: number for number, file in enumerate(names)}
     with tempfile.TemporaryDirectory() as folder:
         for side, files in (("a", old), ("b", new)):

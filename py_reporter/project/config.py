@@ -60,7 +60,7 @@ class Config(Struct, rename="camel", frozen=True):
     html_reporter: dict[str, Any] = {}
 
     @classmethod
-    def from_options(cls, root: Path, options: Mapping[str, Any] | None) -> "Config":
+    def from_options(cls, root: Path, options: Mapping[str, Any] | None) -> Config:
         """What can be used of some options. None stands for a config of which nothing can be told."""
         if options is None:
             return cls(str(root), frozenset(OPTION_FIELDS))

@@ -9,6 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+lazy import bracex
+lazy from wcmatch import glob
+
 from py_reporter.errors import InputError
 from py_reporter.model import Location, Position
 from py_reporter.system.files import PathName
@@ -35,8 +38,6 @@ def alternatives(pattern: str) -> list[str]:
     """The patterns that its braces stand for."""
     if "{" not in pattern:
         return [pattern]
-    import bracex
-
     try:
         return bracex.expand(pattern, keep_escapes=True, limit=_MAX_ALTERNATIVES)
     except bracex.ExpansionLimitException as error:
@@ -47,8 +48,6 @@ def alternatives(pattern: str) -> list[str]:
 
 def glob_matcher(pattern: str, hidden: Hidden = "skip") -> Matcher:
     """A test for paths that reads a glob as minimatch does."""
-    from wcmatch import glob
-
     # wcmatch lets nothing follow `!(...)`, where minimatch reads `!(a).b` as "*.b, but not a.b".
     if negated := re.search(r"!(\((?:[^()]|\([^()]*\))*\))(?=[^/])", pattern):
         head, tail = pattern[: negated.start()], pattern[negated.end() :]

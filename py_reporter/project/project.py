@@ -13,6 +13,7 @@ from py_reporter.errors import InputError
 from py_reporter.project.config import Config
 from py_reporter.source.text import Source, decode_source
 from py_reporter.system.json_input import STANDARD_STREAM, as_utf8
+lazy from py_reporter.source.js_config import ConfigObject
 
 ACCEPTED_FILE = "stryker-accepted.jsonl"
 CONFIG_NAMES = [
@@ -37,11 +38,9 @@ def options_in(config_file: str, data: bytes) -> dict[str, Any] | None:
     if config_file.endswith(".json"):
         try:
             options = json.loads(as_utf8(data))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return None
         return options if isinstance(options, dict) else None
-    from py_reporter.source.js_config import ConfigObject
-
     found = ConfigObject.find(config_file, decode_source(data))
     return found.literal(found.node) if found else None
 
@@ -70,7 +69,7 @@ class Project:
         """As far as it can be read without Node. `load_project` gives a project with all of it."""
         return Config.from_options(self.root, self.written_options)
 
-    def with_config(self, config: Config) -> "Project":
+    def with_config(self, config: Config) -> Project:
         project = Project(self.root, self.named_config)
         project.config = config
         return project

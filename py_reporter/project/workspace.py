@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+lazy import yaml
+
 from py_reporter.errors import InputError
 from py_reporter.project.globs import MutatePatterns
 from py_reporter.project.project import Project
@@ -25,8 +27,6 @@ def manifest_of(root: Path) -> dict[str, Any]:
 def _patterns(root: Path) -> list[str]:
     listed = manifest_of(root).get("workspaces")
     if (root / _PNPM_FILE).is_file():
-        import yaml
-
         try:
             listed = yaml.safe_load((root / _PNPM_FILE).read_bytes())
         except yaml.YAMLError as error:

@@ -3,14 +3,11 @@
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress, groupby
-from typing import TypeVar
 
 from py_reporter.errors import InputError
 from py_reporter.inputs import Basis, DryRun, Input, InputKind, InputSet
 from py_reporter.report.lines import BasisEntry, DryRunEntry, InputFile, Inputs
 from py_reporter.system.resources import COMMAND
-
-T = TypeVar("T")
 
 
 def _version(each: Input) -> tuple[str, str, str, bool]:
@@ -35,7 +32,7 @@ def inputs_line(bases: Sequence[Basis], renewed: Mapping[Input, Input]) -> Input
     )
 
 
-def _numbered(items: Iterable[T]) -> dict[T, int]:
+def _numbered[T](items: Iterable[T]) -> dict[T, int]:
     return {item: number for number, item in enumerate(dict.fromkeys(items))}
 
 

@@ -52,7 +52,7 @@ class Observation(Record, kw_only=True):
     arguments: dict[str, str] = field(default_factory=dict)
     outcomes: list[Difference] = field(default_factory=list)  # In the result, the error, the arguments or `this`.
     mocks: list[str] = field(default_factory=list)  # The paths at which the function's arguments and `this` hold one.
-    inner: "Observation | None" = None  # The function right around the mutant, if only its result differed.
+    inner: Observation | None = None  # The function right around the mutant, if only its result differed.
 
     @property
     def compares_objects(self) -> bool:

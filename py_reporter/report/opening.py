@@ -9,6 +9,8 @@ from py_reporter.report.importers.saved import is_json_lines, parse_saved
 from py_reporter.report.report import Report, parse_report
 from py_reporter.system.json_input import map_json_bytes, read_json_bytes
 from py_reporter.system.resources import COMMAND
+lazy from py_reporter.report.builder import report_argument
+lazy from py_reporter.report.importers.convert import Conversion
 
 
 def holds_json_lines(path: Path) -> bool:
@@ -36,7 +38,4 @@ def json_lines_of(path: Path, project: Project) -> bytes:
     data = read_json_bytes(path)
     if is_json_lines(data):
         return data
-    from py_reporter.report.builder import report_argument
-    from py_reporter.report.importers.convert import Conversion
-
     return b"".join(Conversion(parse_saved(data, name), name, project, report_argument(project, path)).pieces())

@@ -38,7 +38,7 @@ class StoredResult(Struct, gc=False, frozen=True):
     def reason(self) -> str | None:
         return (self.line.reason or self.line.status_reason) if self.line else None
 
-    def untested(self) -> "StoredResult":
+    def untested(self) -> StoredResult:
         return StoredResult(self.id, self.lines, _SKIPPED)
 
 

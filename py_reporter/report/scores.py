@@ -18,7 +18,7 @@ class Tally(Struct):
     incomplete: bool = False  # The code may have mutants that the report does not list.
 
     @classmethod
-    def sum(cls, tallies: Iterable["Tally"]) -> "Tally":
+    def sum(cls, tallies: Iterable[Tally]) -> Tally:
         whole = cls()
         for each in tallies:
             whole.detected += each.detected
@@ -61,7 +61,7 @@ class ScoreRow(Struct, rename="camel", omit_defaults=True, kw_only=True):
     change: float | None = None
 
     @classmethod
-    def of(cls, name: str, function: str | None, now: Tally, then: Tally | None) -> "ScoreRow":
+    def of(cls, name: str, function: str | None, now: Tally, then: Tally | None) -> ScoreRow:
         score, earlier = now.score, then.score if then else None
         return cls(
             name=name,

@@ -50,7 +50,7 @@ class FileResults(Struct):
     code: Code | None = None
 
     @classmethod
-    def of(cls, report: Report, file: str) -> "FileResults":
+    def of(cls, report: Report, file: str) -> FileResults:
         scope, results = report.scopes.get(file) or Scope(file), results_of(report, file)
         places = [Place(part, number) for part, numbers in scope.parts or () for number in numbers]
         code = Code(scope.code_hash, scope.layout, places) if scope.code_hash and len(places) == len(results) else None
@@ -68,7 +68,7 @@ class Update(Struct):
     renewed: Mapping[Input, Input] = {}  # Inputs whose files have changed only in comments or layout.
 
     @classmethod
-    def of(cls, report: Report) -> "Update":
+    def of(cls, report: Report) -> Update:
         files = {file: FileResults.of(report, file) for file in report.scopes}
         return cls(files, report.test_files, report.tests_without_kills, tests=report.tests)
 

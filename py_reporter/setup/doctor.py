@@ -13,14 +13,13 @@ from py_reporter.report.lines import Line
 from py_reporter.setup import init
 from py_reporter.setup.installing import PackageManager, as_typed
 from py_reporter.setup.runner_options import RunnerOptions
-from py_reporter.setup.versions import answer_of, missing_packages, node_version
+from py_reporter.setup.versions import answer_of, missing_packages
+from py_reporter.system import node
 from py_reporter.system.git import history_problem
 from py_reporter.system.packages import CORE, dotted, package_version, uses_plug_and_play
 from py_reporter.system.protocol import PROTOCOL
 from py_reporter.system.resources import COMMAND
 
-_NODE_NEEDED_BY_STRYKER = {10: 22}
-_OLDEST_NODE = 20
 _RUN_INIT = f"Run `{COMMAND} init`."
 
 
@@ -34,12 +33,11 @@ class Check(Line, tag="check"):
     package: str | None = None  # At the root of a workspace, the one that it is about.
 
 
-def _node(stryker: tuple[int, ...] | None) -> Check:
-    version = node_version()
-    needed = _NODE_NEEDED_BY_STRYKER.get(min(stryker[0], 10) if stryker else 0, _OLDEST_NODE)
-    if version < (needed,):
+def _node() -> Check:
+    version = tuple(map(int, re.findall(r"\d+", answer_of("node", "--version"))[:3]))
+    if version < (node.OLDEST,):
         found = f"Node {dotted(version)} is too old" if version else "node is not on PATH"
-        return Check("node", "problem", found, f"Install Node {needed} or later.")
+        return Check("node", "problem", found, f"Install Node {node.OLDEST} or later.")
     return Check("node", "ok", f"Node {dotted(version)}")
 
 
@@ -137,7 +135,7 @@ def _sandbox(project: Project) -> Check:
 
 def examine_machine(project: Project) -> list[Check]:
     """Node, and then our executable."""
-    return [_node(package_version(project.root, CORE)), _executable()]
+    return [_node(), _executable()]
 
 
 def examine_project(project: Project, manager: PackageManager) -> list[Check]:

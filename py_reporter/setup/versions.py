@@ -1,8 +1,6 @@
 """Which of Stryker's packages a project lacks, and in which version."""
 
-import re
 import subprocess
-from functools import cache
 from pathlib import Path
 
 from py_reporter.project.runners import COMMAND_RUNNER, RUNNERS, plugin_of
@@ -17,25 +15,8 @@ _STRYKER_10 = {"vitest": "10.3.0", "jest": "10.1.1", "mocha": "10.1.1", COMMAND_
 def answer_of(*command: str) -> str:
     try:
         return subprocess.run(command, capture_output=True, text=True, timeout=30, check=False).stdout.strip()
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return ""
-
-
-def _numbers(text: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", text)[:3]))
-
-
-@cache
-def node_version() -> tuple[int, ...]:
-    """Of the Node on PATH. Empty if there is none."""
-    return _numbers(answer_of("node", "--version"))
-
-
-def _pinned_node(root: Path) -> tuple[int, ...]:
-    """The major version that the project's other checkouts use, if it says."""
-    files = (folder / name for folder in (root, *root.parents) for name in (".nvmrc", ".node-version"))
-    file = next(filter(Path.is_file, files), None)
-    return _numbers(file.read_bytes().replace(b"\0", b"").decode(errors="replace"))[:1] if file else ()
 
 
 def _needs_babel_7(root: Path, runner: str) -> bool:
@@ -49,9 +30,7 @@ def _needs_babel_7(root: Path, runner: str) -> bool:
 def _suitable_stryker(root: Path, runner: str) -> str:
     if runner == "vitest" and (package_version(root, runner) or (2,)) < (2,):
         return _STRYKER_8
-    node = node_version()
-    runs_babel_8 = ((22, 18) <= node < (23,) or node >= (24, 11)) and not () < _pinned_node(root) < (22,)
-    return _STRYKER_10.get(runner, _STRYKER_9) if runs_babel_8 and not _needs_babel_7(root, runner) else _STRYKER_9
+    return _STRYKER_9 if _needs_babel_7(root, runner) else _STRYKER_10.get(runner, _STRYKER_9)
 
 
 def missing_packages(root: Path, runner: str) -> list[str]:

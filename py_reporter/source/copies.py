@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from py_reporter.model import Location
 from py_reporter.source.markup import SCRIPT_SUFFIXES
 from py_reporter.source.text import Source
-
-if TYPE_CHECKING:
-    from py_reporter.source.syntax import Syntax
+lazy from py_reporter.source.symbols import enclosing_symbols
+lazy from py_reporter.source.syntax import Syntax
 
 
 class Copies:
@@ -37,16 +35,12 @@ class Copies:
         return self._by_function[rows]
 
     @cached_property
-    def syntax(self) -> "Syntax":
-        from py_reporter.source.syntax import Syntax
-
+    def syntax(self) -> Syntax:
         return Syntax.of_file(self.source.file, self.source.text)
 
     def function_at(self, line: int) -> str:
         """The name of the function around a line. Empty at the top level, and in other languages."""
         if not self.source.file.endswith(SCRIPT_SUFFIXES) or not 0 < line <= len(self.source.lines):
             return ""
-        from py_reporter.source.symbols import enclosing_symbols
-
         start = self.source.line_start(line) + self.source.indent(line)
         return next((symbol.name for symbol in enclosing_symbols(self.syntax, start, start + 1)), "")

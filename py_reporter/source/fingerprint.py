@@ -8,6 +8,9 @@ from itertools import repeat
 from zlib import crc32
 
 from py_reporter.source.markup import SCRIPT_SUFFIXES
+lazy from py_reporter.source.inert import without_last_tests
+lazy from py_reporter.source.outline import is_directive
+lazy from py_reporter.source.syntax import Syntax, descendants
 
 _HASH_BYTES = 3
 _PADDING = b" \t\r,;"  # A list's last row gains a comma when another is added.
@@ -49,8 +52,6 @@ def only_gained(old_fingerprint: bytes, file: str, text: str, is_inert: Callable
         return True
     if not file.endswith(SCRIPT_SUFFIXES):
         return False
-    from py_reporter.source.inert import without_last_tests
-
     old = _split(old_fingerprint)
     for shorter in without_last_tests(file, text):
         listed = _without_import_lists(shorter())
@@ -82,9 +83,6 @@ def _fits(old: list[bytes], new: list[bytes], optional: Mapping[int, int]) -> bo
 
 def _optional_lines(file: str, text: str, is_inert: Callable[[str], bool]) -> dict[int, int]:
     """Among the non-blank lines, the start and the end of each comment or import that no old test can notice."""
-    from py_reporter.source.outline import is_directive
-    from py_reporter.source.syntax import Syntax, descendants
-
     lines = text.split("\n")
     filled = [row for row, line in enumerate(lines) if line.encode().strip(_PADDING)]
     index_of = {row: index for index, row in enumerate(filled)}

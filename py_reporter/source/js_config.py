@@ -20,7 +20,7 @@ class ConfigObject:
         self.node = node
 
     @classmethod
-    def find(cls, file: str, text: str) -> "ConfigObject | None":
+    def find(cls, file: str, text: str) -> ConfigObject | None:
         """None unless the export is one object literal whose keys are all written out."""
         if file.endswith(".json"):
             # As a statement `{` would open a block, so the object is read as an expression.

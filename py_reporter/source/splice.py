@@ -6,12 +6,11 @@ A look at the neighbouring characters clears nearly every mutant; only the rest 
 
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from py_reporter.source.text import Source
-
-if TYPE_CHECKING:
-    from py_reporter.source.syntax import Syntax
+lazy from py_reporter.source import precedence
+lazy from py_reporter.source.precedence import without_outer_comments
+lazy from py_reporter.source.syntax import Syntax
 
 # Their replacement binds at least as tightly as what it replaces.
 _KEEP_GROUPING = {
@@ -52,9 +51,7 @@ class Splicer:
         self._source = source
 
     @cached_property
-    def _syntax(self) -> "Syntax":
-        from py_reporter.source.syntax import Syntax
-
+    def _syntax(self) -> Syntax:
         return Syntax.of_file(self._source.file, self._source.text)
 
     def fitted(self, start: int, end: int, mutator: str, replacement: str) -> str:
@@ -63,8 +60,6 @@ class Splicer:
         if not replacement or replacement == original:
             return replacement
         if "//" in replacement or "/*" in replacement:
-            from py_reporter.source.precedence import without_outer_comments
-
             replacement = without_outer_comments(self._source.file, replacement)
         if self._may_start_wrongly(start, original, replacement) or self._may_regroup(start, end, mutator):
             replacement = self._fitted_by_tree(start, end, replacement)
@@ -106,8 +101,6 @@ class Splicer:
         return mutator not in _KEEP_GROUPING
 
     def _fitted_by_tree(self, start: int, end: int, replacement: str) -> str:
-        from py_reporter.source import precedence
-
         syntax = self._syntax
         if precedence.needs_parentheses(syntax, start, end, replacement):
             replacement = f"({replacement})"

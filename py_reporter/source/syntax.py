@@ -5,6 +5,8 @@ from collections.abc import Container, Iterator
 from functools import cache
 
 from tree_sitter import Language, Node, Parser
+lazy import tree_sitter_javascript
+lazy import tree_sitter_typescript as grammars
 
 from py_reporter.source.markup import MARKUP_SUFFIXES, scripts_only
 from py_reporter.source.text import BLANKS
@@ -34,11 +36,7 @@ def _with_non_null_absorbed(code: str) -> bytes:
 @cache
 def _parser(grammar: str) -> Parser:
     if grammar == "javascript":
-        import tree_sitter_javascript
-
         return Parser(Language(tree_sitter_javascript.language()))
-    import tree_sitter_typescript as grammars
-
     return Parser(Language(grammars.language_tsx() if grammar == "tsx" else grammars.language_typescript()))
 
 
@@ -67,11 +65,11 @@ class Syntax:
         )
 
     @classmethod
-    def of_file(cls, file: str, text: str) -> "Syntax":
+    def of_file(cls, file: str, text: str) -> Syntax:
         return cls(text, grammar_of(file, text), scripts_only(text) if file.endswith(MARKUP_SUFFIXES) else None)
 
     @classmethod
-    def of_expression(cls, code: str, grammar: str) -> "tuple[Syntax, Node | None]":
+    def of_expression(cls, code: str, grammar: str) -> tuple[Syntax, Node | None]:
         syntax = cls(f"({code}\n)", grammar)
         wrapper = syntax.node_at(0, len(syntax.text))
         inside = parts(wrapper) if wrapper and wrapper.type == "parenthesized_expression" else []

@@ -47,7 +47,7 @@ def utf16_order(text: str) -> str:
 class _Window(Struct, gc=False):
     """What the keys of all mutants on the same lines share. It is hashed once, since a line can be huge."""
 
-    prefix: "hashlib._Hash"
+    prefix: hashlib._Hash
     start_indent: int
     end_indent: int
     earlier_copies: int

@@ -4,12 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from filelock import BaseFileLock, FileLock
 
 from py_reporter.errors import InputError, NotMeasuredError
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 PathName = str | os.PathLike[str]
 WORK_FOLDER = ".stryker-agent-reporter"
@@ -48,10 +46,8 @@ def work_folder(beside: Path) -> Path:
     return folder
 
 
-def lock_for(path: Path) -> "BaseFileLock":
+def lock_for(path: Path) -> BaseFileLock:
     """The lock that guards a file. The system frees it when its holder dies."""
-    from filelock import FileLock
-
     return FileLock(work_folder(path) / f"{path.name}.lock")
 
 

@@ -10,6 +10,7 @@ import subprocess
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+lazy import shutil
 
 from py_reporter.errors import InputError
 
@@ -31,7 +32,7 @@ class _UntrustedError(InputError):
         )
 
 
-def _start(folder: Path, *arguments: str, isolated: bool = False) -> "subprocess.Popen[bytes]":
+def _start(folder: Path, *arguments: str, isolated: bool = False) -> subprocess.Popen[bytes]:
     variables = {
         name: value
         for name, value in os.environ.items()
@@ -49,7 +50,7 @@ def _start(folder: Path, *arguments: str, isolated: bool = False) -> "subprocess
         raise InputError("git is not on PATH. Install it, or leave out --since.") from error
 
 
-def _output(process: "subprocess.Popen[bytes]", given: bytes = b"", fine: Collection[int] = (0,)) -> bytes:
+def _output(process: subprocess.Popen[bytes], given: bytes = b"", fine: Collection[int] = (0,)) -> bytes:
     output, complaint = process.communicate(given)
     if process.returncode not in fine:
         if b"safe.directory" in complaint:  # The setting's name is the same in every language.
@@ -229,8 +230,6 @@ def may_be_sparse(top: Path) -> bool:
 
 def imitate_repository(top: Path, copy: Path) -> None:
     """Give a copy of a work tree a repository of its own, which only reads the objects of the real one."""
-    import shutil
-
     own = _own_folder(top)
     common = own / (own / "commondir").read_text().strip() if (own / "commondir").is_file() else own
     new = copy / ".git"

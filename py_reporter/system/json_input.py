@@ -8,14 +8,12 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from py_reporter.errors import InputError
 from py_reporter.system.text import one_line
 
-T = TypeVar("T")
 DECODE_ERRORS = (msgspec.MsgspecError, UnicodeDecodeError, RecursionError)
 STANDARD_STREAM = Path("-")
 MAX_INPUT_BYTES = 4 << 30
@@ -90,7 +88,7 @@ def well_formed(data: bytes) -> bytes:
     return _SURROGATE_ESCAPE.sub(lambda found: rb"\ufffd" if len(found[0]) == 6 else found[0], data)
 
 
-def decode(data: bytes | mmap.mmap | msgspec.Raw, shape: type[T], place: str, cure: str) -> T:
+def decode[T](data: bytes | mmap.mmap | msgspec.Raw, shape: type[T], place: str, cure: str) -> T:
     try:
         return msgspec.json.decode(data, type=shape)
     except DECODE_ERRORS as error:

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import msgspec
 from msgspec import Struct
@@ -20,14 +20,14 @@ from py_reporter.system.resources import COMMAND, shipped
 from py_reporter.system.scratch import private_folder, scratch_folder
 from py_reporter.system.text import without_colour
 
-T = TypeVar("T")
+OLDEST = 26
 DRIVERS = shipped("node_shim") / "drivers"
 
 
 def _program(name: str) -> str:
     found = shutil.which(name)
     if found is None:
-        raise InputError(f"{name} is not on PATH. Install Node 20 or later, and the project's package manager.")
+        raise InputError(f"{name} is not on PATH. Install Node {OLDEST} or later, and the project's package manager.")
     return found
 
 
@@ -57,7 +57,7 @@ class Launch(Struct, frozen=True):
     variables: Mapping[str, str] = {}
 
 
-def start(launch: Launch, scratch: Path, output: int | IO[bytes]) -> "subprocess.Popen[bytes]":
+def start(launch: Launch, scratch: Path, output: int | IO[bytes]) -> subprocess.Popen[bytes]:
     """Start a driver in a process group of its own, with the project's commands on PATH."""
     job_file = scratch / "job.json"
     job_file.write_bytes(msgspec.json.encode({**launch.job, "pid": os.getpid()}))
@@ -80,7 +80,7 @@ def start(launch: Launch, scratch: Path, output: int | IO[bytes]) -> "subprocess
     )
 
 
-def end(process: "subprocess.Popen[bytes]", patience: float = 0) -> None:
+def end(process: subprocess.Popen[bytes], patience: float = 0) -> None:
     """End a driver and all that it started. With `patience` it may first clean up for that many seconds.
 
     The end of its input asks it to, since Windows has no signal that a process could handle.
@@ -94,7 +94,7 @@ def end(process: "subprocess.Popen[bytes]", patience: float = 0) -> None:
     process.wait()
 
 
-def kill(process: "subprocess.Popen[bytes]") -> None:
+def kill(process: subprocess.Popen[bytes]) -> None:
     if os.name == "nt":
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True, check=False)
         return
@@ -109,14 +109,14 @@ def output_tail(output: bytes, lines: int = 12) -> str:
     return "\n".join(telling[-lines:])
 
 
-def _output_of(process: "subprocess.Popen[bytes]") -> bytes:
+def _output_of(process: subprocess.Popen[bytes]) -> bytes:
     while True:
         stop_if_cancelled()
         with suppress(subprocess.TimeoutExpired):
             return process.communicate(timeout=POLL_SECONDS)[0]
 
 
-def ask(root: Path, driver: str, job: Mapping[str, Any], shape: type[T], failure: str) -> T:
+def ask[T](root: Path, driver: str, job: Mapping[str, Any], shape: type[T], failure: str) -> T:
     """Run a driver that gives one answer."""
     with scratch_folder() as scratch:
         answer = scratch / "answer.json"

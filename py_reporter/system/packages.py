@@ -25,7 +25,7 @@ def dependencies(root: Path) -> list[str]:
     try:
         manifest = json.loads((root / "package.json").read_bytes())
         return [name for key, listed in manifest.items() if key.lower().endswith("dependencies") for name in listed]
-    except (OSError, ValueError, TypeError, AttributeError):
+    except OSError, ValueError, TypeError, AttributeError:
         return []
 
 

@@ -5,16 +5,16 @@ import threading
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import NoReturn, TypeVar
+from typing import NoReturn
+lazy import pickle
+lazy import signal
 
 from py_reporter.errors import NotMeasuredError
 
-T = TypeVar("T")
-R = TypeVar("R")
 _WORTH_A_PROCESS_BYTES = 2 << 20
 
 
-def in_halves(work: Callable[[Sequence[T]], R], items: Sequence[T], size: Callable[[T], int]) -> list[R]:
+def in_halves[T, R](work: Callable[[Sequence[T]], R], items: Sequence[T], size: Callable[[T], int]) -> list[R]:
     """`work` on consecutive parts of the items, in order: on all at once, or on two halves side by side.
 
     The second half is done in a fork, which shares the input without copying it.
@@ -23,9 +23,6 @@ def in_halves(work: Callable[[Sequence[T]], R], items: Sequence[T], size: Callab
     can_fork = hasattr(os, "fork") and threading.active_count() == 1 and (os.cpu_count() or 1) > 1
     if not can_fork or len(items) < 2 or sum(sizes) < _WORTH_A_PROCESS_BYTES:
         return [work(items)]
-    import pickle
-    import signal
-
     middle = min(bisect_left(list(accumulate(sizes)), sum(sizes) / 2) + 1, len(items) - 1)
     reading, writing = os.pipe()
     child = os.fork()
@@ -47,8 +44,6 @@ def in_halves(work: Callable[[Sequence[T]], R], items: Sequence[T], size: Callab
 
 
 def _answer(pipe: int, work: Callable[[], object]) -> NoReturn:
-    import pickle
-
     try:
         try:
             result = work()

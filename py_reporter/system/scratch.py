@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+lazy from filelock import FileLock
+
 from py_reporter.errors import InputError
 from py_reporter.system.resources import COMMAND
 
@@ -43,8 +45,6 @@ def scratch_folder(name: str = "job") -> Iterator[Path]:
 @contextmanager
 def _if_free(folder: Path) -> Iterator[bool]:
     """Holds the folder's lock unless someone else does. The system frees a lock when its holder dies."""
-    from filelock import FileLock
-
     with ExitStack() as held:
         try:
             held.enter_context(FileLock(folder.with_suffix(".lock")).acquire(timeout=0))

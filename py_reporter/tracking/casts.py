@@ -9,6 +9,7 @@ from py_reporter.source.markup import TYPED_SUFFIXES
 from py_reporter.source.text import Source, decode_source, has_hash
 from py_reporter.system import git
 from py_reporter.tracking.sources import MeasuredSources
+lazy from py_reporter.source.syntax import with_ancestors
 
 _VERSIONS_TRIED = 50
 
@@ -27,8 +28,6 @@ class UnmeasuredCasts:
         copies = self._sources.of(mutant) if mutant.file.endswith(TYPED_SUFFIXES) else None
         if copies is None or mutant.file not in self._baseline.scopes:
             return False
-        from py_reporter.source.syntax import with_ancestors
-
         code = copies.syntax.node_around(*MutatedFile(copies.source).span(mutant.location))
         if not any(outer.type == "as_expression" for outer in with_ancestors(code.parent)):
             return False

@@ -4,6 +4,9 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 
+lazy from py_reporter.source.inert import imported_modules, only_defines
+lazy from py_reporter.source.syntax import Syntax, parts
+
 Reader = Callable[[str], str | None]
 _SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 # To load these changes nothing that a test can see.
@@ -32,9 +35,6 @@ def with_imported(read: Reader, file: str) -> Iterator[str]:
 
 def is_inert_import(read: Reader, importer: str, name: str, seen: set[str] | None = None) -> bool:
     """Whether a module, with all that it imports, is known to do no more than define things."""
-    from py_reporter.source.inert import imported_modules, only_defines
-    from py_reporter.source.syntax import Syntax, parts
-
     if not name.startswith("."):
         return bool(_INERT_PACKAGES.fullmatch(name))
     seen = set() if seen is None else seen

@@ -5,7 +5,6 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -20,9 +19,8 @@ from py_reporter.source.text import decode_source, has_hash
 from py_reporter.system.packages import CORE, package_folder, uses_plug_and_play
 from py_reporter.system.text import short_hash
 from py_reporter.tracking.imports import is_inert_import
-
-if TYPE_CHECKING:
-    from py_reporter.source.outline import Outline
+lazy from py_reporter.source.outline import Outline
+lazy from py_reporter.source.test_code import TestCode, has_all_snapshots, snapshot_fingerprint
 
 MISSING, FOLDER, UNKNOWN = "missing", "folder", "unknown"  # In place of a hash. The last is never true again.
 _BYTES_WORTH_KEEPING = 1 << 16
@@ -81,7 +79,7 @@ class Files:
                 self._contents[file] = found
         return found
 
-    def take_as(self, file: str, outline: "Outline") -> None:
+    def take_as(self, file: str, outline: Outline) -> None:
         """For a source that has been read and parsed already."""
         self._contents[file], self._outlines[file] = outline.syntax.text.encode(), outline
 
@@ -102,10 +100,8 @@ class Files:
         data = self.content(file)
         return decode_source(data) if isinstance(data, bytes) else None
 
-    def outline(self, file: str) -> "Outline":
+    def outline(self, file: str) -> Outline:
         if file not in self._outlines:
-            from py_reporter.source.outline import Outline
-
             self._outlines[file] = Outline(file, self.text(file) or "")
         return self._outlines[file]
 
@@ -148,8 +144,6 @@ class Files:
             return Input(file, kind, short_hash("\0".join(words).encode()))
         if kind is InputKind.BYTES or not (has_outline(file) or kind is InputKind.SNAPSHOTS):
             return None
-        from py_reporter.source.test_code import TestCode, snapshot_fingerprint
-
         if kind is InputKind.SNAPSHOTS:
             return Input(file, kind, short_hash(text.encode()), fingerprint=snapshot_fingerprint(text))
         if kind is InputKind.TESTS:
@@ -218,7 +212,7 @@ class Comparison:
                 self._of_sets[inputs] = inputs & self._changed
             yield from self._of_sets[inputs]
 
-    def of_package(self, path: str) -> "Comparison":
+    def of_package(self, path: str) -> Comparison:
         if path and path not in self._others:
             self._others[path] = (
                 Comparison(Project(self._project.root / path)) if self.files.is_within_reach(path) else self
@@ -268,8 +262,6 @@ class Comparison:
         return is_same
 
     def _has_only_gained(self, old: Input) -> bool:
-        from py_reporter.source.test_code import TestCode, has_all_snapshots
-
         text = self.files.text(old.file) or ""
         if old.kind is InputKind.TESTS:
             is_inert = partial(is_inert_import, self.files.text, old.file)

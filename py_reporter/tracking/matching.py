@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from itertools import islice
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from py_reporter.model import MutantId
 from py_reporter.project.changes import Changes
@@ -35,9 +35,6 @@ class Recorded(Protocol):
     def surroundings(self) -> tuple[str, str]: ...
 
 
-R = TypeVar("R", bound=Recorded)
-
-
 class Presence(Enum):
     """What a report knows of an earlier mutant."""
 
@@ -60,12 +57,12 @@ class Shape:
         self.before = tuple(reversed(tokens(surroundings[0][-300:], BRACKETS)[-_NEIGHBOURS:]))
         self.after = tuple(tokens(surroundings[1][:300], BRACKETS)[:_NEIGHBOURS])
 
-    def fits_beside(self, other: "Shape") -> bool:
+    def fits_beside(self, other: Shape) -> bool:
         """The same neighbours, as far as both lines go: wrapping moves some to other lines."""
         pairs = (*zip(self.before, other.before, strict=False), *zip(self.after, other.after, strict=False))
         return all(one == another for one, another in pairs)
 
-    def shares_a_neighbour(self, other: "Shape") -> bool:
+    def shares_a_neighbour(self, other: Shape) -> bool:
         return any(a[:1] == b[:1] != () for a, b in ((self.before, other.before), (self.after, other.after)))
 
     @property
@@ -73,7 +70,7 @@ class Shape:
         """Unlike `true` or `[]`, which can stand anywhere."""
         return len(self.original) > 2 or any(token[0] == '"' and len(token) > 3 for token in self.original)
 
-    def is_edited_from(self, other: "Shape") -> bool:
+    def is_edited_from(self, other: Shape) -> bool:
         """A mutant of several lines that opens the same way, and still has most of its words."""
         if "\n" not in self.mutant.original and "\n" not in other.mutant.original:
             return False
@@ -82,7 +79,7 @@ class Shape:
         return self.fits_beside(other) and shared > (0.5 if self.before and other.before else 0.75)
 
 
-class Pairs(Generic[R]):
+class Pairs[R: Recorded]:
     """Today's mutants, each with the earlier one that it is."""
 
     def __init__(self) -> None:
@@ -157,7 +154,7 @@ class Matcher:
         named_files = run.mutate is not None and not any("*" in pattern for pattern in run.mutate)
         return run.project_mutate is None and run.shard is None and not named_files
 
-    def pair(
+    def pair[R: Recorded](
         self,
         current: Sequence[MutantLine],
         earlier: Sequence[R],

@@ -18,6 +18,7 @@ from py_reporter.report.update import FileResults, Place
 from py_reporter.source.edits import MutatedFile
 from py_reporter.source.layout import MovedLines
 from py_reporter.source.text import Source, decode_source, has_hash
+lazy from py_reporter.source.outline import Outline
 
 
 def in_same_places(old: FileResults, places: Sequence[Place]) -> list[StoredResult | None]:
@@ -68,8 +69,6 @@ def follow_layout(report: Report, project: Project) -> None:
 
 
 def _follow(report: Report, scope: Scope, source: Source) -> None:
-    from py_reporter.source.outline import Outline
-
     moved = MovedLines(scope.layout, source)
     if not moved.fits or Outline(source.file, source.text).code_hash != scope.code_hash:
         return

@@ -13,11 +13,10 @@ from pathlib import Path
 from tests.bench.libraries import ramda, zod
 from tests.bench.timing import medians, print_table, seconds
 from tests.support.command import COMMAND
-from tests.support.toolchains import path_for
 from tests.support.workspace import PARTIAL, REPORT, Workspace
 
 SAVED = "reports/mutation/mutation.json"
-NEWEST = "stryker10" if path_for("stryker10") else "stryker9"
+NEWEST = "stryker10"
 KILLING_TEST = "test('equal bounds', () => expect(R.clamp(5, 5, 9)).toEqual(5));\n"
 CLOCK = """
 const onMutantTested = ({ status }) => status === 'Killed' || console.log(`clock ${Date.now()}`);

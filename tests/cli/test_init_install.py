@@ -1,4 +1,4 @@
-"""What `init` installs and builds. Node and the package managers are stand-ins that note their arguments."""
+"""What `init` installs and builds. The package managers are stand-ins that note their arguments."""
 
 import json
 import os
@@ -11,13 +11,14 @@ from tests.support.command import COMMAND
 
 CORE, VITEST, JEST = (f"@stryker-mutator/{name}" for name in ("core", "vitest-runner", "jest-runner"))
 NINE = f"{CORE}@9.6.1 {VITEST}@9.6.1"
+TEN = f"{CORE}@10.3.0 {VITEST}@10.3.0"
 
 
-def set_programs(project, node="20.20.0", exit_code=0):
+def set_programs(project, exit_code=0):
     folder = project.root.parent / "bin"
     folder.mkdir(exist_ok=True)
     manager = f'echo "${{0##*/}} $*" >> ../calls; echo chatter; exit {exit_code}'
-    for name, script in {"node": f"echo v{node}", "npm": manager, "pnpm": manager, "yarn": manager}.items():
+    for name, script in {"npm": manager, "pnpm": manager, "yarn": manager}.items():
         (folder / name).write_text(f"#!/bin/sh\n{script}\n")
         (folder / name).chmod(0o755)
     project.env["PATH"] = os.pathsep.join([str(folder), project.env["PATH"]])
@@ -43,30 +44,28 @@ def project(workspace):
 
 
 @pytest.mark.parametrize(
-    ("node", "files", "command"),
+    ("files", "command"),
     [
-        ("20.20.0", {"yarn.lock": ""}, f"yarn add --dev {NINE} --exact"),
-        ("22.18.0", {"pnpm-lock.yaml": ""}, f"pnpm add --save-dev {CORE}@10.3.0 {VITEST}@10.3.0 --save-exact"),
-        ("22.18.0", {".babelrc": "{}"}, f"npm install --save-dev {NINE} --save-exact"),
-        ("24.11.0", {".nvmrc": "v20.18\r\n"}, f"npm install --save-dev {NINE} --save-exact"),
-        ("22.18.0", installed("vitest", "1.6.0"), f"npm install --save-dev {CORE}@8.7.1 {VITEST}@8.7.1 --save-exact"),
-        ("22.18.0", installed(CORE, "9.4.0"), f"npm install --save-dev {VITEST}@9.4.0 --save-exact"),
+        ({"yarn.lock": ""}, f"yarn add --dev {TEN} --exact"),
+        ({"pnpm-lock.yaml": ""}, f"pnpm add --save-dev {TEN} --save-exact"),
+        ({".babelrc": "{}"}, f"npm install --save-dev {NINE} --save-exact"),
+        (installed("vitest", "1.6.0"), f"npm install --save-dev {CORE}@8.7.1 {VITEST}@8.7.1 --save-exact"),
+        (installed(CORE, "9.4.0"), f"npm install --save-dev {VITEST}@9.4.0 --save-exact"),
         (
-            "22.18.0",
             {"package.json": package("jest", packageManager="pnpm@10.0.0"), "yarn.lock": ""},
             f"pnpm add --save-dev {CORE}@9.6.1 {JEST}@9.6.1 --save-exact",
         ),
-        ("20.20.0", {"package.json": package("vitest", devDependencies={CORE: "9", VITEST: "9"})}, "npm install"),
+        ({"package.json": package("vitest", devDependencies={CORE: "9", VITEST: "9"})}, "npm install"),
     ],
 )
-def test_installs_with_the_projects_manager_in_versions_that_suit(project, node, files, command):
-    assert set_programs(project.write(files), node).cli("init", "--install").expect(0).out == ""
+def test_installs_with_the_projects_manager_in_versions_that_suit(project, files, command):
+    assert project.write(files).cli("init", "--install").expect(0).out == ""
     assert calls(project) == [command]
 
 
 def test_without_a_terminal_or_in_a_dry_run_installs_nothing(project):
     project.cli("init", "--install", "--dry-run").expect(0)
-    assert f"next: npm install --save-dev {NINE} --save-exact\n" in project.cli("init", stdin=b"y\n").expect(0).err
+    assert f"next: npm install --save-dev {TEN} --save-exact\n" in project.cli("init", stdin=b"y\n").expect(0).err
     assert calls(project) == []
 
 
@@ -82,7 +81,7 @@ def test_asks_on_a_terminal(project, answer, count):
 
 def test_a_failed_install_is_named_and_the_files_stay(project):
     done = set_programs(project, exit_code=1).cli("init", "--install").expect(2)
-    assert f"`npm install --save-dev {NINE} --save-exact` failed" in done.err
+    assert f"`npm install --save-dev {TEN} --save-exact` failed" in done.err
     assert (project.root / "stryker.config.json").exists()
 
 
@@ -118,17 +117,17 @@ def monorepo(workspace):
         (
             {},
             [
-                f"npm install --save-dev {NINE} --save-exact --workspace=./packages/app --workspace=./packages/lib",
+                f"npm install --save-dev {TEN} --save-exact --workspace=./packages/app --workspace=./packages/lib",
                 "npm --prefix ./packages/lib run build",
             ],
         ),
         (
             {"pnpm-workspace.yaml": "packages: [packages/*]", "packages/lib/dist/a.js": ""},
-            [f"pnpm add --save-dev {NINE} --save-exact --filter=./packages/app --filter=./packages/lib"],
+            [f"pnpm add --save-dev {TEN} --save-exact --filter=./packages/app --filter=./packages/lib"],
         ),
         (
             {"yarn.lock": "", "packages/app/vitest.config.js": "alias: { lib: '../lib/a.ts' }"},
-            [f"yarn --cwd ./packages/{name} add --dev {NINE} --exact" for name in ("app", "lib")],
+            [f"yarn --cwd ./packages/{name} add --dev {TEN} --exact" for name in ("app", "lib")],
         ),
     ],
 )
@@ -148,7 +147,7 @@ def test_doctor_checks_each_package_of_a_workspace(monorepo):
     checks = monorepo.cli("doctor", "--json").expect(3).lines
     cures = {(check.get("package"), check["name"]): check.get("cure") for check in checks}
     assert cures["packages/app", "config"] == "Run `stryker-agent-reporter init`."
-    assert cures["packages/lib", "stryker"] == f"npm install --save-dev {NINE} --save-exact --workspace=./packages/lib"
+    assert cures["packages/lib", "stryker"] == f"npm install --save-dev {TEN} --save-exact --workspace=./packages/lib"
 
 
 def test_a_workspace_whose_only_tests_are_the_roots_is_one_project(workspace):

@@ -1,8 +1,6 @@
 import json
 
-import pytest
-
-from tests.support.toolchains import corpus_tool, modules_of, path_for
+from tests.support.toolchains import corpus_tool, modules_of
 from tests.support.workspace import REPORT
 
 HINTS = [
@@ -84,11 +82,10 @@ HINTS = [
 ]
 
 
-@pytest.mark.skipif(path_for("stryker10") is None, reason="Stryker 10 has the most mutators, and needs Node 22")
 def test_every_mutator_gets_a_hint_from_its_own_code(workspace):
     workspace.write({"src/a.js": "".join(f"function f{n}() {{ {code} }}\n" for n, (code, _, _) in enumerate(HINTS))})
     tool = (corpus_tool("make-report.mjs"), "src", "r.json", "--all-survive", "--modules", modules_of("stryker10"))
-    workspace.execute("node", *tool, PATH=path_for("stryker10")).expect(0)
+    workspace.execute("node", *tool).expect(0)
     workspace.cli("convert", "r.json", "--output", REPORT).expect(0)
     tasks = json.loads(workspace.cli("survivors", "--format", "json").out)["tasks"]
     hints = {entry["key"]: entry.get("hint") for task in tasks for entry in task["mutants"]}

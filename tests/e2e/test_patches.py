@@ -9,14 +9,12 @@ from py_reporter.source.patch import hunk, patch_header
 from py_reporter.source.text import Source
 from tests.support.command import SAMPLES, cli, environment, execute
 from tests.support.reports import mutant, saved_report
-from tests.support.toolchains import corpus_tool, modules_of, path_for
+from tests.support.toolchains import corpus_tool, modules_of
 
 
 def real_mutants(folder, sources, toolchain="corpus"):
-    if path_for(toolchain) is None:
-        pytest.skip("Stryker 10 needs Node 22; set NODE22_BIN")
     options = ("--all-survive", "--tests", "1", "--modules", modules_of(toolchain))
-    env = environment(PATH=path_for(toolchain))
+    env = environment()
     execute("node", corpus_tool("make-report.mjs"), sources, "report.json", *options, cwd=folder, env=env).expect(0)
     cli("convert", "report.json", "--output", "agent.jsonl", cwd=folder).expect(0)
 

@@ -52,7 +52,7 @@ def warm_traps(workspace, toolchain, runner):
             pytest.param(toolchain, runner, marks=pytest.mark.all_versions)
             for toolchain in FIRST_RELEASES
             for runner in ("vitest", "jest")
-            if not toolchain.startswith(f"{runner}29.0")  # Its fake timers do not work on Node 20.
+            if not toolchain.startswith(f"{runner}29.0")  # Its fake timers do not work on Node 20 or later.
         ),
     ],
 )

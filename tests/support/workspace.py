@@ -5,10 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from tests.support.command import COMMAND, environment, execute, of_kind, parse_lines
-from tests.support.toolchains import modules_of, path_for
+from tests.support.toolchains import modules_of
 
 REPORT = "reports/mutation/agent.jsonl"
 PARTIAL = "reports/mutation/agent.partial.jsonl"
@@ -99,10 +97,7 @@ class Workspace:
         }
 
     def use(self, toolchain):
-        if path_for(toolchain) is None:
-            pytest.skip("Stryker 10 needs Node 22; set NODE22_BIN")
         (self.root / "node_modules").symlink_to(modules_of(toolchain))
-        self.env["PATH"] = environment(PATH=path_for(toolchain))["PATH"]
         return self
 
     @property

@@ -14,7 +14,7 @@ class Externals {
 
   /** A pool with a context of its own also has a loader of its own, which no hook reaches. */
   constructor(hasOwnLoader) {
-    this.#canRenew = !hasOwnLoader && registerHooks !== undefined;
+    this.#canRenew = !hasOwnLoader;
     if (this.#canRenew)
       registerHooks({
         resolve: (specifier, context, next) => this.#resolved(specifier, context, next(specifier, context)),

@@ -6,7 +6,6 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -14,7 +13,6 @@ from msgspec import Raw, Struct
 from py_reporter.system.cancelling import stop_if_cancelled, wait_for
 from py_reporter.system.json_input import decode
 
-T = TypeVar("T")
 _POLL_SECONDS = 0.05
 
 
@@ -57,7 +55,7 @@ class Channel:
         line, _, self._received = b"".join(pieces).partition(b"\n")
         return line
 
-    def receive(self, shape: type[T], seconds: float) -> T:
+    def receive[T](self, shape: type[T], seconds: float) -> T:
         answer = decode(self.line(seconds), _Answer, "a worker's answer", "Run the command again.")
         if answer.error is not None:
             raise WorkerError(answer.error)

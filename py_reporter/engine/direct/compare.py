@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -10,7 +9,6 @@ from py_reporter.engine.direct.dry_run import Suite
 from py_reporter.engine.direct.messages import NotedCall, Watched
 from py_reporter.report.observations import Difference, Effect, Observation
 
-T = TypeVar("T")
 _UNSEEN, _MOCK, _ABSENT = "?", "[mock]", "undefined"
 _FUNCTION = "[function]"
 _NOISE = "noise"
@@ -60,7 +58,7 @@ def brief(parts: Parts, path: str) -> str:
     return text[0] + (inside if len(inside) < _ARGUMENT_CHARACTERS else inside[:_ARGUMENT_CHARACTERS] + "…") + text[-1]
 
 
-def _some(items: Iterable[T]) -> list[T]:
+def _some[T](items: Iterable[T]) -> list[T]:
     return list(dict.fromkeys(items))[: _EXAMPLES + 1]
 
 

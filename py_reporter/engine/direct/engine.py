@@ -46,7 +46,7 @@ class DirectEngine:
         self._context = context
         self._refusal = refusal or why_not_direct(context.project.config)
 
-    def test(self, mutants: Sequence[Mutant]) -> Generator[Finding, None, None]:
+    def test(self, mutants: Sequence[Mutant]) -> Generator[Finding]:
         if self._refusal:
             yield from (Undecided(mutant, self._refusal) for mutant in mutants)
             return
@@ -95,7 +95,7 @@ class Stages:
     def pool_for(self, plan: Plan) -> Pool:
         return Pool(self._shop, self._sources, plan, self._workers_to_use(plan))
 
-    def findings(self, mutants: Sequence[Mutant]) -> Generator[Finding, None, None]:
+    def findings(self, mutants: Sequence[Mutant]) -> Generator[Finding]:
         cases, suites = self.prepared(mutants)
         self._bases = Bases(self._crew.files, self._crew.marks, self._shop.uses, suites)
         reuse = Reuse(self._context.selection, Comparison(self._context.project, node.version()), suites)

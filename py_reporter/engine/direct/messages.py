@@ -152,7 +152,7 @@ class Used(Struct, frozen=True):
     uses: frozenset[Use] = frozenset()
     unseen: bool = False
 
-    def __or__(self, other: "Used") -> "Used":
+    def __or__(self, other: Used) -> Used:
         return Used(
             self.outlines | other.outlines,
             self.marks | other.marks,
@@ -161,7 +161,7 @@ class Used(Struct, frozen=True):
             self.unseen or other.unseen,
         )
 
-    def __sub__(self, other: "Used") -> "Used":
+    def __sub__(self, other: Used) -> Used:
         return Used(
             self.outlines - other.outlines,
             self.marks - other.marks,

@@ -22,7 +22,7 @@ class PatchedRuns:
     site = PATCHED
     is_lean = True
 
-    def __init__(self, stage: "PatchStage", suite: Suite, mutant: Mutant) -> None:
+    def __init__(self, stage: PatchStage, suite: Suite, mutant: Mutant) -> None:
         self._stage = stage
         self._suite = suite
         self._mutant = mutant

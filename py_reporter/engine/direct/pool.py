@@ -89,7 +89,7 @@ class Pool:
         self._is_stopped = False
         self._copy_version = 0
 
-    def news(self, heartbeat: Callable[[], None]) -> Generator[Suite | Case | Undecided, None, None]:
+    def news(self, heartbeat: Callable[[], None]) -> Generator[Suite | Case | Undecided]:
         """Each test file after its dry run, and each mutant once it is settled or given up."""
         yield from self._plan.begin()
         threads = [threading.Thread(target=self._work, args=(worker,), daemon=True) for worker in self.workers]

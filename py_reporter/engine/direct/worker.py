@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from enum import IntEnum
 from pathlib import Path
-from typing import IO, NamedTuple, TypeVar
+from typing import IO, NamedTuple
 
 import msgspec
 
@@ -40,7 +40,6 @@ from py_reporter.system.node import output_tail
 from py_reporter.system.resources import shipped
 from py_reporter.system.text import one_line
 
-T = TypeVar("T")
 _RUNS_PER_PROCESS = 1500  # Both runners keep a little of every run.
 _HEAP_GROWTH_BYTES = 400 << 20
 _SECONDS_TO_TEAR_DOWN = 10
@@ -123,6 +122,7 @@ class Worker:
             "runner": config.test_runner,
             "options": getattr(config, config.test_runner),
             "project": str(project.root),
+            "oldestNode": node.OLDEST,
         }
         with self._starting:
             if self._stopped:
@@ -216,7 +216,7 @@ class Worker:
         self._settle(guarded=True)
         return [] if isinstance(detected, Ending) else detected
 
-    def _answer(self, shape: type[T], seconds: float) -> T | Ending:
+    def _answer[T](self, shape: type[T], seconds: float) -> T | Ending:
         assert self._tests
         try:
             return self._tests.receive(shape, seconds)
@@ -264,7 +264,7 @@ class Worker:
             self._tests = None
             try:
                 self._host.receive(object, _SECONDS_TO_TEAR_DOWN)
-            except (TimeoutError, EOFError, WorkerError):
+            except TimeoutError, EOFError, WorkerError:
                 self.end_runner(gently=False)
 
     def swap_sources(self, contents: Mapping[Path, bytes]) -> None:

@@ -26,7 +26,7 @@ class StrykerArguments:
     passed_on: list[str] = field(default_factory=list)
 
     @classmethod
-    def parse(cls, arguments: Sequence[str], narrowed: bool) -> "StrykerArguments":
+    def parse(cls, arguments: Sequence[str], narrowed: bool) -> StrykerArguments:
         parsed = cls()
         words = iter(arguments)
         for word in words:

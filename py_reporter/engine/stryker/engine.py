@@ -50,7 +50,7 @@ class StrykerEngine:
         self._in_copy = in_copy and not self._config.in_place
         self._found_tests = False
 
-    def test(self, mutants: Sequence[Mutant]) -> Generator[Finding, None, None]:
+    def test(self, mutants: Sequence[Mutant]) -> Generator[Finding]:
         waiting = {mutant.id: mutant for mutant in mutants}
         try:
             node.stryker_command(self._project.root)  # Says so if Stryker is not installed.

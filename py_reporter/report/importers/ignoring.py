@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from py_reporter.model import Mutant, MutantId, MutantResult, Status
 from py_reporter.source.edits import MutatedFile
+lazy from py_reporter.source.calls import in_ignored_calls
 
 
 def ignored_calls(file: MutatedFile, mutants: Sequence[Mutant], patterns: Sequence[str]) -> dict[MutantId, str]:
     if not patterns:
         return {}
-    from py_reporter.source.calls import in_ignored_calls
-
     return in_ignored_calls(file, mutants, patterns)
 
 

@@ -1,7 +1,6 @@
 """From Stryker's description of mutants and tests to our own."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
 
 import msgspec
 
@@ -19,10 +18,9 @@ from py_reporter.source.text import Source, utf16_order
 _ID_LIST = msgspec.json.Decoder(list[ReportedTestId] | dict[str, ReportedTestId] | None)
 _STATUS_BY_SPELLING = {status.value: status for status in Status if status.counter}
 _SURVIVED = Status.SURVIVED
-R = TypeVar("R", bound=ReportedMutant)
 
 
-def in_position_order(reported: Iterable[R]) -> list[R]:
+def in_position_order[R: ReportedMutant](reported: Iterable[R]) -> list[R]:
     def position(mutant: ReportedMutant) -> tuple[int, int, str, str]:
         start = mutant.location.start
         return start.line, start.column, mutant.mutator_name, utf16_order(mutant.replacement or "")
@@ -96,7 +94,7 @@ class ResultReader:
         # The lists are most of a report's bytes. Neighbours share them, so each is decoded once.
         lists = [bytes(each.covered_by) for each in reported]
         covering = {raw: self._covered_by(raw) for raw in set(lists)}
-        return list(map(self._result, mutants, reported, map(covering.__getitem__, lists)))
+        return list(map(self._result, mutants, reported, map(covering.__getitem__, lists), strict=True))
 
     def _covered_by(self, raw: bytes) -> frozenset[TestId] | None:
         return frozenset(filter(None, map(self._tests.get, _as_list(_ID_LIST.decode(raw))))) if raw else None

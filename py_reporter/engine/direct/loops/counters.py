@@ -29,7 +29,7 @@ class Place(NamedTuple):
     properties: tuple[str, ...] = ()
 
     @property
-    def root(self) -> "Place":
+    def root(self) -> Place:
         return self._replace(properties=())
 
     @property

@@ -40,7 +40,7 @@ def fate_of(syntax: Syntax, start: int, shown: dict[str, ShownValue]) -> Fate:
     try:
         while (wider := turns.widened(known)) != known:
             known = wider
-    except (MayEndError, RecursionError):
+    except MayEndError, RecursionError:
         return Fate.MAY_END
     return Fate.MAY_THROW if turns.may_throw else Fate.ENDLESS
 
