@@ -235,11 +235,11 @@ function watching(effects, use) {
     };
 }
 
-function noteTemporary(folder) {
-  const file = unwatched(() => resolved(String(folder), true));
+function noteTemporary(_prefix, result) {
+  const file = unwatched(() => resolved(String(result.path ?? result), true));
   made.add(file);
   note('temporary', { path: file });
-  return folder;
+  return result;
 }
 
 /** A folder's listing leaves out what the mutant believes to have deleted. */
@@ -302,7 +302,7 @@ exports.watchDisk = () => {
     noteInput(args[0] ?? '.env', 'content');
     return original.apply(process, args);
   });
-  wrapResult('mkdtemp', (_prefix, folder) => noteTemporary(folder));
+  for (const name of ['mkdtemp', 'mkdtempDisposable', 'mkstemp']) wrapResult(name, noteTemporary);
   wrapResult('readdir', withoutRemoved);
 };
 

@@ -1,12 +1,14 @@
 // Spares the wait for a test that can never end: when only the runner's time limit is left to happen, it happens now.
-const { createHook } = require('node:async_hooks');
+const { AsyncResource, createHook } = require('node:async_hooks');
 const timers = require('node:timers');
+const { dropQuiet, quietHandles } = require('./sockets.cjs');
 const { wrap } = require('./wrap.cjs');
 
 const { clearInterval, clearTimeout, setInterval, setTimeout } = timers;
 const activeResources = process.getActiveResourcesInfo.bind(process);
 const IS_RUNNERS_LIMIT = /rejectTimeoutError|makeTimeoutError|_makeTimeoutMessage/;
 const IS_VITESTS_PROGRESS = /\bcall\.(bind|apply)\(this\b/; // The timer that throttles its updates.
+const IS_PARSER = /^HTTP(INCOMINGMESSAGE|CLIENTREQUEST)$/;
 const LOOKS = 5;
 let known = [];
 let sweepAt = 0;
@@ -44,26 +46,29 @@ exports.letDueTimersFire = async () => {
 };
 
 /** The runner's time limit, if nothing else can happen before it. */
-function lonelyLimit(usualOthers) {
+function lonelyLimit(usualOthers, quiet) {
   const waiting = pending();
   const [next] = waiting.toSorted((one, other) => dueTime(one) - dueTime(other));
   const hasUnknownTimers =
     activeResources().filter((kind) => kind === 'Timeout').length > waiting.filter((timer) => timer.hasRef()).length;
-  const isIdle = countOthers() <= usualOthers && !hasUnknownTimers;
+  const isIdle = countOthers() <= usualOthers + quiet.filter((handle) => handle.hasRef()).length && !hasUnknownTimers;
   return isIdle && IS_RUNNERS_LIMIT.test(next?._onTimeout) ? next : undefined;
 }
 
 /** Node hides some work, such as `AbortSignal.timeout` and WebCrypto's. This sees all of it, but slows promises down. */
 function watchAllWork() {
-  const work = new Set();
+  const work = new Map(); // By id, whether it acts only when something else calls it.
   const hook = createHook({
     init(id, type, _cause, resource) {
       if (type === 'Timeout') known.push(resource);
-      else if (type !== 'PROMISE') work.add(id);
+      else if (type !== 'PROMISE') work.set(id, IS_PARSER.test(type) || resource instanceof AsyncResource);
     },
     destroy: (id) => work.delete(id),
   }).enable();
-  return { work, hook };
+  // Every request to a server has helpers that last as long as it does.
+  const isBusy = (quiet) =>
+    work.entries().some(([id, isHelper]) => !quiet.some((handle) => isHelper || handle.getAsyncId() === id));
+  return { isBusy, hook };
 }
 
 /**
@@ -73,7 +78,8 @@ function watchAllWork() {
 exports.endIdleTests = ({ idleMs, seesAllWork }, usualOthers) => {
   let [last, looks, hasEnded] = [undefined, 0, false];
   const looking = setInterval(() => {
-    const limit = all?.work.size ? undefined : lonelyLimit(usualOthers);
+    const quiet = quietHandles();
+    const limit = all?.isBusy(quiet) ? undefined : lonelyLimit(usualOthers, quiet);
     [last, looks] = [limit, limit && limit === last ? looks + 1 : 0];
     if (looks < LOOKS) return;
     const runOut = limit._onTimeout;
@@ -85,6 +91,7 @@ exports.endIdleTests = ({ idleMs, seesAllWork }, usualOthers) => {
   return () => {
     clearInterval(looking);
     all?.hook.disable();
+    if (hasEnded) dropQuiet();
     return hasEnded && !seesAllWork;
   };
 };

@@ -1,15 +1,14 @@
-// Watches the processes, threads and sockets that tests start. Each child inherits the run, and with it the mutant.
+// Watches the processes and threads that tests start. Each child inherits the run, and with it the mutant.
 const childProcess = require('node:child_process');
-const net = require('node:net');
 const path = require('node:path');
 const threads = require('node:worker_threads');
 const { expectChildren } = require('./disk.cjs');
 const { noteUnseen } = require('./inputs.cjs');
-const { VARIABLE, isWatched, note, run, stringify, update } = require('./run.cjs');
+const { VARIABLE, note, run, stringify, update } = require('./run.cjs');
+const { closeServers, expectOutsiders, hasServers, keepServers, watchSockets } = require('./sockets.cjs');
 const { wrap } = require('./wrap.cjs');
 
 const PRELOAD = `--require ${stringify(path.join(__dirname, 'preload.cjs'))}`;
-const ownPorts = new Set();
 let endings = [];
 
 // A package may keep a helper running for as long as it stays loaded.
@@ -39,6 +38,7 @@ function watchChildren() {
         const envPairs = Object.entries(withRun(variables, words, Boolean(options.detached || run.detached))).map(
           (pair) => pair.join('='),
         );
+        expectOutsiders();
         if (isOfPackage(words)) noteUnseen(() => this.exitCode === null && this.signalCode === null);
         else endings.push(() => this.kill('SIGKILL'));
         return original.call(this, { ...options, envPairs });
@@ -48,6 +48,7 @@ function watchChildren() {
     wrap(childProcess, name, (original) => (command, ...rest) => {
       const words = rest.filter(Array.isArray);
       const options = rest.find((each) => each && !Array.isArray(each)) ?? {};
+      if (hasServers()) expectOutsiders(); // It is over before a later server could tell it a port.
       return original(command, ...words, {
         ...options,
         env: withRun(options.env ?? process.env, [command], run.detached),
@@ -63,6 +64,7 @@ function watchThreads() {
       const variables = options?.env ?? process.env;
       const isReached = variables === threads.SHARE_ENV || variables.NODE_OPTIONS?.includes(PRELOAD);
       expectChildren();
+      expectOutsiders();
       const thread = Reflect.construct(
         Worker,
         [file, isReached ? options : { ...options, env: withPreload(variables) }],
@@ -72,34 +74,6 @@ function watchThreads() {
       return thread;
     },
   });
-}
-
-function watchSockets() {
-  wrap(
-    net.Server.prototype,
-    'listen',
-    (original) =>
-      function (...args) {
-        const place = args[0]?.port ?? args[0]?.path ?? args[0];
-        if (['number', 'string'].includes(typeof place) && Number(place) !== 0) note('shares');
-        this.once('listening', () => ownPorts.add(this.address()?.port));
-        endings.push(() => this.listening && this.close());
-        return original.apply(this, args);
-      },
-  );
-  wrap(
-    net.Socket.prototype,
-    'connect',
-    (original) =>
-      function (...args) {
-        const [first] = args.flat();
-        if (isWatched() && !ownPorts.has(Number(first?.port ?? first))) {
-          note('shares');
-          noteUnseen();
-        }
-        return original.apply(this, args);
-      },
-  );
 }
 
 /** A detached child is out of reach of the signal that ends the rest, so it looks for the end itself. */
@@ -125,9 +99,11 @@ exports.watchProcesses = () => {
 /** What the global set-up started is to stay. */
 exports.keepStarted = () => {
   endings = [];
+  keepServers();
 };
 
 /** End the children and servers that a run left behind. */
 exports.endStarted = () => {
   for (const end of endings.splice(0)) end();
+  closeServers();
 };

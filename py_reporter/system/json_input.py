@@ -109,7 +109,7 @@ def is_cut_short(error: Exception) -> bool:
 
 def describe(error: Exception, data: bytes | mmap.mmap | msgspec.Raw) -> str:
     if isinstance(error, RecursionError):
-        return "nested past the limit of about 900 levels"
+        return "nested too deeply"
     if isinstance(error, UnicodeDecodeError):
         return "not UTF-8 or UTF-16 text"
     if is_cut_short(error):

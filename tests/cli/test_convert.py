@@ -122,7 +122,7 @@ def damaged(change):
         (json.dumps(one_mutant())[:200], "cut short after 200 bytes"),
         ('{"name": "a package"}', "missing required field `files`"),
         ('{"kind":"run"}\n', "already JSON Lines"),
-        ('{"files": {}, "x": ' + "[" * 100_000, "nested past the limit"),
+        ('{"files": {}, "x": ' + "[" * 10_000_000, "nested too deeply"),
         (b'{"files": {"\xff": {}}}', "UTF-8"),
         (damaged(lambda report, _: report.update(schemaVersion="3.0")), "schemaVersion '3.0'"),
         (damaged(lambda _, m: m["location"]["end"].update(line=9)), "'src/a.js' has 2 lines, but a mutant at 1:5-9:10"),

@@ -173,6 +173,13 @@ def test_mocha_goes_to_stryker_with_one_line_that_says_so(workspace):
     assert (line["verdict"], line["throughStryker"]) == ("killed", True)
 
 
+def test_an_older_node_goes_to_stryker(workspace):
+    pretence = "Object.defineProperty(process.versions, 'node', { value: '24.11.0' });\n"
+    project = small(workspace, testRunnerNodeArgs=["--require", "./old.cjs"]).write({"old.cjs": pretence})
+    done = project.write({TEST_FILE: IMPORT + "test('adds', () => expect(total(2, 3)).toBe(5));\n"}).cli("run")
+    assert "the direct engine cannot honour a Node before 26" in done.expect(0).err
+
+
 @pytest.mark.parametrize(("pool", "main"), [("threads", "false"), ("forks", "true"), ("vmThreads", "false")])
 def test_tests_run_in_the_projects_own_pool(workspace, pool, main):
     header = "import { isMainThread } from 'node:worker_threads';\n" + IMPORT

@@ -173,6 +173,59 @@ export const pause = () => new Promise((done) => { AbortSignal.timeout(isQuick ?
     assert statuses(project) == {(1, "false"): "Survived", (2, "{}"): "Killed"}
 
 
+SERVING = """\
+import { once } from 'node:events';
+import http from 'node:http';
+test('answers', async () => {
+  const server = http.createServer(source.answer).listen(0);
+  await once(http.get({ port: server.address().port, agent: false }), 'response');
+  server.close();
+}, 20000);
+"""
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_a_request_that_its_own_server_never_answers_is_not_waited_for_but_a_late_answer_is(workspace, runner):
+    source = """const isQuick = true;
+export function answer(request, response) {
+  AbortSignal.timeout(isQuick ? 1 : 700).onabort = response.end.bind(response, 'hello', 'utf8');
+}
+"""
+    project = with_source(workspace, runner, source, SERVING, kept=["BooleanLiteral"])
+    assert statuses(project) == {(1, "false"): "Survived", (2, "{}"): "Killed"}
+
+
+def test_a_server_whose_port_another_process_knows_is_not_taken_for_idle(workspace):
+    test = """import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import net from 'node:net';
+const server = net.createServer();
+const call = (port) => `setTimeout(() => require('net').connect(${port}).end(), ${source.isQuick ? 0 : 1500})`;
+test('is called', async () => {
+  const script = call(server.listen(0).address().port);
+  await once(spawn('sh', ['-c', `node -e "${script}" &`], { stdio: 'ignore' }), 'exit');
+  await once(server, 'connection');
+  server.close();
+}, 20000);
+"""
+    project = with_source(workspace, "vitest", "export const isQuick = true;\n", test, kept=["BooleanLiteral"])
+    assert statuses(project.configure(timeoutMS=5000)) == {(1, "false"): "Survived"}
+
+
+def test_a_test_may_remove_the_temporary_files_that_it_makes(workspace):
+    test = """test('cleans up', () => {
+  const folder = fs.mkdtempDisposableSync(process.env.OUTSIDE + '/folder-');
+  const file = fs.mkstempSync(process.env.OUTSIDE + '/file-');
+  fs.closeSync(file.fd);
+  fs.rmSync(file.path);
+  fs.rmSync(folder.path, { recursive: source.isDeep || true });
+});
+"""
+    project = with_source(workspace, "vitest", "export const isDeep = true;\n", FS + test, kept=["BooleanLiteral"])
+    assert statuses(project) == {(1, "false"): "Survived"}
+    assert list(Path(project.env["OUTSIDE"]).iterdir()) == []
+
+
 def test_a_thread_with_variables_of_its_own_is_reached_and_guarded(workspace):
     source = "export const inside = (folder) => [folder, 'dist'].join(SLASH);\nconst SLASH = String.fromCharCode(47);\n"
     project = with_source(workspace, "vitest", source, "", kept=["StringLiteral"])

@@ -7,7 +7,7 @@ let isNextContextPlain = false;
 wrap(vm, 'createContext', (original) => (object, ...rest) => {
   const isPlain = isNextContextPlain;
   isNextContextPlain = false;
-  return original(isPlain ? (vm.constants?.DONT_CONTEXTIFY ?? object) : object, ...rest);
+  return original(isPlain ? vm.constants.DONT_CONTEXTIFY : object, ...rest);
 });
 
 /** Jest's Node environment puts an empty object behind its globals, which slows down each use of one, even `Object`. */
