@@ -3,7 +3,6 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 
 export const job = JSON.parse(readFileSync(process.env.STRYKER_AGENT_REPORTER_JOB, 'utf8'));
@@ -51,9 +50,4 @@ export function endWithPython() {
     env: {},
     workerData: { pid: job.pid, parent: process.ppid },
   }).unref();
-}
-
-/** A compiler has much code that is warm but not hot, and Node 22 spends more on optimizing that than it gains. */
-export function optimizeOnlyHotCode() {
-  if (process.versions.node.startsWith('22.')) setFlagsFromString('--invocation-count-for-turbofan=30000');
 }

@@ -1,6 +1,6 @@
 // Asks the project's own instrumenter for the mutants of some files.
 import { castIgnorer } from './casts.mjs';
-import { answer, job, optimizeOnlyHotCode } from './job.mjs';
+import { answer, job } from './job.mjs';
 import { importDependency, loadPlugins, silentLogger } from './stryker-core.mjs';
 
 const { Instrumenter } = await importDependency('@stryker-mutator/instrumenter');
@@ -15,7 +15,6 @@ const options = {
   noHeader: true,
 };
 
-optimizeOnlyHotCode();
 const printNothing = () => '';
 const instrumenter = new Instrumenter(silentLogger, undefined, printNothing);
 const lists = [];

@@ -4,14 +4,13 @@
 // process; `setUp()`; `open(file)`, which runs a test process until Python hangs up on it; and `tearDown()`.
 // A runner that does not notice by itself that a source has changed also has `forget(source)`.
 import module from 'node:module';
-import { endWithPython, job, optimizeOnlyHotCode } from '../drivers/job.mjs';
+import { endWithPython, job } from '../drivers/job.mjs';
 import channel from '../runtime/channel.cjs';
 import disk from '../runtime/disk.cjs';
 import run from '../runtime/run.cjs';
 
 const exit = process.exit.bind(process);
 endWithPython();
-optimizeOnlyHotCode();
 const { start } = await import(`./${job.runner}/host.mjs`);
 
 // A comment in a test file can ask for another environment.
