@@ -25,6 +25,7 @@ function end() {
 
 /** Time in which the machine stalled does not count, though other work may take half of it. */
 function endIfTimeIsUp() {
+  isTimeUp ||= ticks + hits > (limits.mostTicks ?? Infinity);
   isTimeUp ||= !looped && now() - began.wall >= limits.loopMs && cpuMs() - began.cpu >= limits.loopMs / 2;
   if (looped || isTimeUp) end();
 }

@@ -7,6 +7,7 @@ import pytest
 from tests.e2e.test_verdicts import TEST_FILE
 from tests.e2e.test_verdicts_state import on_toolchain, statuses, with_source
 
+LOG = "reports/mutation/.stryker-agent-reporter/run.log"
 RUNNERS = [
     ("jest", "stryker9"),
     ("vitest", "stryker9"),
@@ -58,8 +59,7 @@ export function swap(a, b, i = 0) {
 
 
 def seconds_of_timeouts(project):
-    log = project.read("reports/mutation/.stryker-agent-reporter/run.log")
-    return [float(seconds) for seconds in re.findall(r"([\d.]+) s: timeout", log)]
+    return [float(seconds) for seconds in re.findall(r"([\d.]+) s: timeout", project.read(LOG))]
 
 
 @pytest.mark.parametrize(
@@ -103,6 +103,21 @@ def test_a_loop_that_cannot_be_proved_endless_gets_all_its_time(workspace):
     project = with_source(workspace, "jest", source, "test('ends', () => source.drain([1]));\n")
     project.configure(timeoutMS=1000).cli("run", "--mutators", "block").expect(1)
     assert [seconds > 1 for seconds in seconds_of_timeouts(project)] == [True]
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_a_tight_loop_is_judged_without_its_counter_and_beside_other_trials(workspace, runner):
+    """Both mutants make more turns than a counter may count. Only the second never ends."""
+    source = """const quick = true;
+const ends = true;
+export function spin() { for (let i = 0, n = quick ? 1 : 2e8; i < n; i++); }
+export function wait(isOver = () => ends) { while (!isOver()); }
+"""
+    tests = "test('spins', () => source.spin());\ntest('waits', () => source.wait());\n"
+    project = with_source(workspace, runner, source, tests, ["BooleanLiteral"]).configure(timeoutMS=2000)
+    found = statuses(project)
+    assert (found[1, "false"], found[2, "false"]) == ("Survived", "Timeout")
+    assert "with its patch" not in project.read(LOG)
 
 
 def test_a_test_with_a_stopwatch_does_not_kill_by_the_time_that_the_switches_take(workspace):

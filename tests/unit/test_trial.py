@@ -3,6 +3,7 @@
 import pytest
 
 from py_reporter.engine.direct import messages
+from py_reporter.engine.direct.instrument import Weight
 from py_reporter.engine.direct.loops.endless import Fate
 from py_reporter.engine.direct.messages import NO_MUTANT, Ending
 from py_reporter.engine.direct.trial import CannotTellError, NeedsPatchError, Trial
@@ -31,7 +32,7 @@ class Script:
     """Runs that end as a test says. `asked` spells each: m or c for mutant or control, capital in a new process."""
 
     site = SITE
-    is_lean = True
+    weight = Weight.BARE
 
     def __init__(self, endings, in_place=()):
         self.endings, self.in_place, self.asked = endings.split(), list(in_place), ""
@@ -100,9 +101,9 @@ def test_a_control_that_does_not_end_tells_nothing():
 
 
 class Switched(Script):
-    """Runs among the switches of other mutants. In `asked`, "-" is where those are taken out."""
+    """Runs among the switches of other mutants. In `asked`, "-" is where those go, and "_" where the counters go."""
 
-    is_lean = False
+    weight = Weight.FULL
 
     def __init__(self, endings, fate=Fate.MAY_END):
         super().__init__(endings, in_place=[False, True])
@@ -111,8 +112,11 @@ class Switched(Script):
     def fate_of(self, loop, shown):
         return self.fate
 
-    def make_lean(self):
-        self.is_lean, self.asked = True, self.asked + "-"
+    def lighten(self, weight):
+        self.weight, self.asked = weight, self.asked + {Weight.LEAN: "-", Weight.BARE: "_"}[weight]
+
+    def repeat(self, request, mutants, seconds):
+        return [] if self.weight is Weight.BARE else self.in_place
 
 
 @pytest.mark.parametrize(
@@ -123,6 +127,9 @@ class Switched(Script):
         ("cut cut pass", Fate.MAY_THROW, "mmm", None),
         ("cut loop pass", Fate.MAY_END, "mm-m", None),
         ("cut loop loop", Fate.MAY_END, "mm-m", Status.TIMEOUT),
+        ("cut loop spin pass", Fate.MAY_END, "mm-m_m", None),
+        ("cut loop spin hang pass hang", Fate.MAY_END, "mm-m_mcm", Status.TIMEOUT),
+        ("cut loop spin hang pass pass pass", Fate.MAY_END, "mm-m_mcmM", None),
         ("toil pass", Fate.MAY_END, "m-m", None),
         ("hang pass", Fate.MAY_END, "m-m", None),
     ],
@@ -132,6 +139,6 @@ def test_without_a_proof_only_lean_sources_show_that_time_ran_out(endings, fate,
     assert (tried(script)[0], script.asked) == (status, asked)
 
 
-def test_a_loop_whose_counter_took_much_of_its_time_gets_its_patch():
+def test_a_mutant_whose_own_switch_took_much_of_its_time_gets_its_patch():
     with pytest.raises(NeedsPatchError):
-        tried(Switched("cut loop spin"))
+        tried(Switched("cut loop spin spin"))

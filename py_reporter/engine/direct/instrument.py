@@ -5,6 +5,7 @@ The mutated side of a switch is the mutant's own patch, so it is the program tha
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from enum import IntEnum
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -54,7 +55,16 @@ _CONTINUATION = re.compile(r"\s*(?:\?\.|[.(\[`!])")
 # A declaration is hoisted, so it can stand last. It spares each call the look-up of a global, which is slow in Jest.
 _LOCAL_FUNCTIONS = f"""
 ;function __isMutant(site) {{ return (__isMutant = globalThis.__mutant)(site); }}
+function __askOnce(site) {{ const isOn = globalThis.__mutant(site); __askOnce = () => isOn; return isOn; }}
 {counters.LOCAL_FUNCTIONS}{watches.LOCAL_FUNCTIONS}"""
+
+
+class Weight(IntEnum):
+    """How much of our own code is in the sources. It can make hot code 40 times slower."""
+
+    BARE = 0  # One switch, which is looked at once after its module loads.
+    LEAN = 1  # One switch, and the counters of loops.
+    FULL = 2  # The switches of all mutants, the counters and the watches.
 
 
 class Instrumented(NamedTuple):
@@ -70,11 +80,10 @@ def instrumented(
     mutants: Mapping[int, Mutant],
     load_site: int,
     marks: Iterable[Wrap] = (),
-    *,
-    observable: bool = True,
+    weight: Weight = Weight.FULL,
 ) -> Instrumented:
     """`mutants` are by their site: the number that switches them on. `load_site` is reached once the file loads."""
-    placer = _Placer(file, observable)
+    placer = _Placer(file, weight)
     wraps, unplaced = [*marks, *placer.loop_counters(load_site), *placer.around_calls()], []
     for site, mutant in mutants.items():
         if wrap := placer.switch_for(site, mutant):
@@ -93,13 +102,15 @@ def instrumented(
 class _Placer:
     """The chooser of the wraps for one file."""
 
-    def __init__(self, file: MutatedFile, observable: bool) -> None:
+    def __init__(self, file: MutatedFile, weight: Weight) -> None:
         self._file = file
         self._text = file.source.text
         self._syntax = Syntax.of_file(file.source.file, self._text)
         self.separators: set[Wrap] = set()  # They keep a switch apart from the statements beside it.
         self._is_markup = file.source.file.endswith(MARKUP_SUFFIXES)
-        self._is_observable = observable and not self._is_markup  # A component's compiler may misread the watches.
+        self._weight = weight
+        # A component's compiler may misread the watches.
+        self._is_observable = weight is Weight.FULL and not self._is_markup
         self.watches = watches.Watches(self._syntax)
         self.watched: dict[int, int] = {}
         self._is_on = "globalThis.__mutant" if self._is_markup else "__isMutant"
@@ -110,8 +121,8 @@ class _Placer:
         ends = [end for start, end in script_spans(self._text) if self._text[start:end].strip()]
         return [Wrap(end, end, f"\n;{self._is_on}({load_site});\n") for end in ends[:1]]
 
-    def loop_counters(self, load_site: int) -> Iterator[Wrap]:
-        return counters.loop_wraps(self._syntax, load_site, self._is_markup)
+    def loop_counters(self, load_site: int) -> Iterable[Wrap]:
+        return counters.loop_wraps(self._syntax, load_site, self._is_markup) if self._weight > Weight.BARE else ()
 
     def around_calls(self) -> Iterable[Wrap]:
         return self.watches.around_calls() if self._is_observable else ()
@@ -121,7 +132,8 @@ class _Placer:
         edit = self._file.edit(mutant)
         if edit is None:
             return None
-        is_on = f"{self._is_on}({site})"
+        ask = "__askOnce" if self._weight is Weight.BARE and not self._is_markup else self._is_on
+        is_on = f"{ask}({site})"
         code = self._syntax.node_at(edit.start, edit.end)
         if mutant.mutator == "BlockStatement" and edit.text == "{}" and self._text[edit.start] == "{":
             return self._block(is_on, edit, code)

@@ -39,6 +39,7 @@ class Limits(Message):
     idle_ms: float  # After so long with nothing left that could wake the test.
     sees_all_work: bool = False  # Whether to make sure of that, which is slow.
     ticks: int | None = None  # After so many turns the loops show their values, and after twice as many the run is cut.
+    most_ticks: int | None = None  # After so many turns it is ended as if its time were up.
     loop: str | None = None  # The loop to cut it in, with an error that is followed to its `catch`.
 
 

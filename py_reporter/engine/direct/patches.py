@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from py_reporter.engine.chain import EngineContext
 from py_reporter.engine.direct.channel import WorkerError
 from py_reporter.engine.direct.dry_run import Suite, dry_run
+from py_reporter.engine.direct.instrument import Weight
 from py_reporter.engine.direct.loops.endless import Fate
 from py_reporter.engine.direct.messages import OUTSIDE_TESTS, PATCHED, Ending, Failure, Request, ShownValue, TestRun
 from py_reporter.engine.direct.plan import Case
@@ -20,7 +21,7 @@ class PatchedRuns:
     """Runs of one test file with one mutant's patch in the sources, or without."""
 
     site = PATCHED
-    is_lean = True
+    weight = Weight.BARE
 
     def __init__(self, stage: PatchStage, suite: Suite, mutant: Mutant) -> None:
         self._stage = stage
@@ -40,8 +41,8 @@ class PatchedRuns:
     def fate_of(self, loop: str, shown: dict[str, ShownValue]) -> Fate:
         return Fate.MAY_END
 
-    def make_lean(self) -> None:
-        """A patch is as lean as can be."""
+    def lighten(self, weight: Weight) -> None:
+        """A patch is as light as can be."""
 
 
 class PatchStage:

@@ -13,6 +13,7 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from py_reporter.engine.direct.dry_run import Suite, dry_run
+from py_reporter.engine.direct.instrument import Weight
 from py_reporter.engine.direct.loops.endless import Fate
 from py_reporter.engine.direct.messages import Request, ShownValue, TestRun
 from py_reporter.engine.direct.plan import Case, DryRunJob, Job, Plan, TrialJob
@@ -47,14 +48,14 @@ class SwitchedRuns:
     noted: Raw | None = None  # In the last run that passed with the mutant on.
     needed: set[str] = field(default_factory=set)
     is_observed: bool = True  # Only until a run fails, since the time that observing takes must not confirm that.
-    is_lean: bool = False
+    weight: Weight = Weight.FULL
 
     @property
     def site(self) -> int:
         return self.case.site
 
     def run(self, request: Request, isolation: Isolation, seconds: float | None = None) -> TestRun:
-        if request.mutant == self.site and self.is_observed and not self.is_lean:
+        if request.mutant == self.site and self.is_observed and self.weight is Weight.FULL:
             request = replace(request, watch=[self.case.watch])
         result = self.worker.run(self.suite.test_file, request, isolation, seconds)
         self.is_observed &= result.passed or result.cut is not None
@@ -64,16 +65,16 @@ class SwitchedRuns:
         return result
 
     def repeat(self, request: Request, mutants: Sequence[int], seconds: float) -> list[bool]:
-        return self.worker.repeat(request, mutants, seconds)
+        return [] if self.weight is Weight.BARE else self.worker.repeat(request, mutants, seconds)
 
     def fate_of(self, loop: str, shown: dict[str, ShownValue]) -> Fate:
         return self.sources.fate_of_loop(self.case.mutant, loop, shown)
 
-    def make_lean(self) -> None:
+    def lighten(self, weight: Weight) -> None:
         if self.sources.are_built or self.suite.may_load_natively:  # A swapped source would not be what runs.
             raise NeedsPatchError
-        self.worker.swap_sources(self.sources.lean(self.case, self.suite.covering))
-        self.is_lean = True
+        self.worker.swap_sources(self.sources.lighter(self.case, self.suite.covering, weight))
+        self.weight = weight
 
 
 class Pool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from py_reporter.engine.chain import EngineContext
 from py_reporter.engine.direct.disk import Disk
-from py_reporter.engine.direct.instrument import instrumented, without_type_checks
+from py_reporter.engine.direct.instrument import Weight, instrumented, without_type_checks
 from py_reporter.engine.direct.loops.counters import loop_named
 from py_reporter.engine.direct.loops.endless import Fate, fate_of
 from py_reporter.engine.direct.marks import Marks, files_to_mark
@@ -72,13 +72,13 @@ class Sources:
             case.note_set_up(self._reached_in_build)
         return cases
 
-    def lean(self, case: Case, reached: Collection[int]) -> dict[Path, bytes]:
-        """The files whose load sites are among the reached, with no switch but one mutant's, and no watches."""
+    def lighter(self, case: Case, reached: Collection[int], weight: Weight) -> dict[Path, bytes]:
+        """The files whose load sites are among the reached, with no switch but one mutant's."""
         contents = {}
         for load_site, (file, marks) in self._by_load_site.items():
             if load_site in reached:
                 sites = {case.site: case.mutant} if load_site == case.load_site else {}
-                name, text = file.source.file, instrumented(file, sites, load_site, marks, observable=False).text
+                name, text = file.source.file, instrumented(file, sites, load_site, marks, weight).text
                 contents[(self._box.root / name).resolve()] = without_type_checks(name, text.encode())
         return contents
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from msgspec.structs import replace
 
 from py_reporter.engine.direct.dry_run import Suite, time_limit
+from py_reporter.engine.direct.instrument import Weight
 from py_reporter.engine.direct.loops.endless import Fate
 from py_reporter.engine.direct.messages import (
     NO_MUTANT,
@@ -47,7 +48,7 @@ class Runs(Protocol):
     def site(self) -> int: ...
 
     @property
-    def is_lean(self) -> bool: ...
+    def weight(self) -> Weight: ...
 
     def run(self, request: Request, isolation: Isolation, seconds: float | None = None) -> TestRun: ...
 
@@ -55,8 +56,7 @@ class Runs(Protocol):
 
     def fate_of(self, loop: str, shown: dict[str, ShownValue]) -> Fate: ...
 
-    def make_lean(self) -> None:
-        """Take the other mutants' switches out, which can make hot code 40 times slower."""
+    def lighten(self, weight: Weight) -> None: ...
 
 
 class Detection(NamedTuple):
@@ -93,6 +93,7 @@ class Trial:
         self._sure_limits = replace(limits, sees_all_work=True)
         self._limits = replace(limits, idle_ms=limits.idle_ms / _IDLE_SHARE)  # A wrong guess costs only a run.
         self._late_ticks = suite.ticks * _LOOP_FACTOR + _LOOP_ALLOWANCE
+        self._most_ticks = _ticks_worth_a_share_of(limits.loop_ms / 1000)
         self._is_worth_cutting = True
         self._discounted: list[Failure] = []  # They failed with this mutant, but not every time.
         self.used = Used()  # By the runs with the mutant, beyond what the dry run used.
@@ -104,7 +105,7 @@ class Trial:
         if self._runs.site not in self._suite.covering:
             isolation = max(isolation, Isolation.NEW_PROCESS)
         for _ in range(_ATTEMPTS):
-            first = self._first(isolation)
+            first = self._fair_run(isolation)
             self.used |= first.used - (self._suite.used or Used())
             if first.passed and (isolation > Isolation.WARM or self._ran_as_in_the_dry_run(first)):
                 return None
@@ -122,15 +123,21 @@ class Trial:
         unused = self._suite.unused_snapshots
         return Request(bail=not self._config.disable_bail, left_out=left_out, unused_snapshots=unused, **settings)
 
-    def _first(self, isolation: Isolation) -> TestRun:
+    def _fair_run(self, isolation: Isolation) -> TestRun:
         """A run with the mutant that, if it fails, does not do so for the time that our own code takes."""
         run = self._mutated(isolation)
-        if self._may_want_time(run) and not self._runs.is_lean:
-            self._runs.make_lean()
+        if self._may_want_time(run) and self._runs.weight is Weight.FULL:
+            self._runs.lighten(Weight.LEAN)
             run = self._mutated(isolation)
-        if self._may_want_time(run) and run.ticks * _SECONDS_FOR_A_TICK > run.seconds * _SHARE_FOR_TICKS:
+        if self._may_fail_for_the_counters(run) and self._runs.weight is Weight.LEAN:
+            self._runs.lighten(Weight.BARE)
+            run = self._limited(isolation)
+        if self._may_fail_for_the_counters(run):
             raise NeedsPatchError
         return run
+
+    def _may_fail_for_the_counters(self, run: TestRun) -> bool:
+        return self._may_want_time(run) and run.ticks > min(self._most_ticks, _ticks_worth_a_share_of(run.seconds))
 
     def _may_want_time(self, run: TestRun) -> bool:
         """Whether a run did not end, or failed after much more work than in the dry run."""
@@ -151,8 +158,9 @@ class Trial:
             run = self._limited(isolation, loop_ms=run.seconds * 1000 + _MOMENT_MS)
             if not run.looped:
                 return run
-            self._runs.make_lean()
-        return self._limited(isolation)
+            self._runs.lighten(min(self._runs.weight, Weight.LEAN))
+        # Beyond so many turns, to wait any longer with counters would show nothing.
+        return self._limited(isolation, most_ticks=self._most_ticks if self._runs.weight is Weight.LEAN else None)
 
     def _is_endless(self, cut: Cut, isolation: Isolation) -> bool:
         """If only an error could end a loop, and any error from it fails a test, the mutant is detected either way."""
@@ -218,7 +226,7 @@ class Trial:
                 return False
             self._usual_seconds = max(self._usual_seconds, control.seconds)  # The machine may have slowed down.
             self._suite.controls.update(tests)
-            again = self._limited(isolation, ticks=self._late_ticks) if first.looped else self._mutated(isolation)
+            again = self._limited(isolation, ticks=self._late_ticks) if first.looped else self._fair_run(isolation)
             if not _is_same_failure(first, again):
                 self._note_no_repeat(first, isolation)
                 return False
@@ -244,6 +252,10 @@ class Trial:
             self._say(f"{self._suite.test_id(failure)} may be flaky: it failed with a mutant, but not each time")
             if isolation > Isolation.WARM and failure.test != OUTSIDE_TESTS:
                 self._discounted.append(failure)
+
+
+def _ticks_worth_a_share_of(seconds: float) -> int:
+    return int(seconds * _SHARE_FOR_TICKS / _SECONDS_FOR_A_TICK)
 
 
 def _is_same_failure(one: TestRun, other: TestRun) -> bool:
