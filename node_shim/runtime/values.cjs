@@ -30,12 +30,13 @@ function kindOf(thing) {
 const hasNoIndex = (prototype) =>
   prototype === null ||
   (!isProxy(prototype) &&
-    !getOwnPropertyNames(prototype).some((name) => /^[-\d]/.test(name)) &&
+    !getOwnPropertyNames(prototype).some((name) => /^([-\d]|Infinity$)/.test(name)) &&
     hasNoIndex(getPrototypeOf(prototype)));
 
 /** Of all prototypes of arrays, only the built-in one is an array itself. */
 function isPlainArray(thing) {
-  const isElement = (name) => /^(\d+|length)$/.test(name) && 'value' in getOwnPropertyDescriptor(thing, name);
+  const isIndex = (name) => /^\d+$/.test(name) && name < thing.length;
+  const isElement = (name) => name === 'length' || (isIndex(name) && 'value' in getOwnPropertyDescriptor(thing, name));
   const prototype = getPrototypeOf(thing);
   const isOrdinary = isArray(prototype) && hasNoIndex(prototype);
   return isOrdinary && thing.length <= LONGEST_PLAIN_ARRAY && getOwnPropertyNames(thing).every(isElement);
@@ -54,7 +55,7 @@ exports.valuesAt = (places, roots) => {
       if (!identities.has(value)) identities.set(value, identities.size);
       const kind = kindOf(value);
       const isPlain = kind === 'string' || (kind === 'array' && isPlainArray(value));
-      shown[place] = { kind, identity: identities.get(value), length: kind === 'string' ? value.length : 0, isPlain };
+      shown[place] = { kind, identity: identities.get(value), length: isPlain ? value.length : 0, isPlain };
     }
   }
   return shown;

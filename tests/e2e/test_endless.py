@@ -42,6 +42,8 @@ ENDLESS = [
     "let a = 1; for (; a > 0; ) { const a = -1; }",
     "const list = [1], x = 2; for (let i = 0; i < list.length; i--) if (list[i] === x) return i;",
     "const a = [1], b = [1]; for (let i = 0; i < a.length; i--) if (!Object.is(a[i], b[i])) return;",
+    "const list = ['']; for (let i = 0; i >= 0; i++) if (list[i]) break;",
+    "const text = 'a'; for (let i = 0; text[i] !== '/'; i++) {}",
     "again: for (let i = 1; i; i *= 2) {}",
 ]
 MAY_THROW = [
@@ -70,6 +72,12 @@ MAY_END = [
     "const list = [], same = list; while (same.length < 100) list.push(1);",
     "const list = []; list[-100] = 1; for (let i = 0; !list[i]; i--) {}",
     "const list = []; for (let i = 0; !list[i]; i--) list[-100] = 1;",
+    "const list = []; list[100] = 1; for (let i = 0; !list[i]; i++) {}",
+    "const list = []; list[2 ** 32] = 1; for (let i = 1; !list[i]; i *= 2) {}",
+    "const list = []; for (let i = 100; !list[i]; i++) list.push(1, 1);",
+    "const list = [], same = list; for (let n = 0; !list[50]; n++) if (n > 9) same.push(1);",
+    "const list = []; for (let n = 0; !list[50]; n++) if (n > 9) list[50] = 1;",
+    "const text = 'a'.repeat(99) + '/'; for (let i = 0; text[i] !== '/'; i++) {}",
     "let n = 0; const l = new (class extends Array { x = n++; })(); while (n < 99) l.slice();",
     "const list = Array(100); while (list.length > 0) list.pop();",
     "let n = 0; const Math = { floor: () => ++n < 100 }; while (Math.floor(1)) {}",
@@ -154,6 +162,7 @@ def a_loop(draw):
                 f"({name} = {one})",
                 f"call({one})",
                 f"list[{one}]",
+                f"({one} {either('===', '!==')} '7')",
                 f"Object.is({one}, {other})",
             ),
         )
@@ -176,7 +185,7 @@ def a_loop(draw):
     starts = ("0", "1", "-3", "50", "0.5", "NaN", "undefined", "true", "Infinity", "'7'")
     return (
         f"let a = {either(*starts)}, b = {either(*starts)}, c = {either(*starts)};"
-        "const box = { n: 20 }, list = Array(20), call = (x) => { c--; box.n--; return x; };"
+        "const box = { n: 20 }, list = Array(20).fill(1), call = (x) => { c--; box.n--; return x; };"
         f"for (; {value(2)}; {value(1)}) {{ {statement(2)} {statement(1)} }}"
     )
 

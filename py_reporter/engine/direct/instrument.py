@@ -4,7 +4,7 @@ The mutated side of a switch is the mutant's own patch, so it is the program tha
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from itertools import takewhile
 from typing import NamedTuple

@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from py_reporter.engine.direct.loops import values
 from py_reporter.engine.direct.loops.counters import shown_places
-from py_reporter.engine.direct.loops.expressions import UNTOUCHED, Follower, Known, MayEndError, joined
+from py_reporter.engine.direct.loops.expressions import UNGROWN, UNTOUCHED, Follower, Known, MayEndError, joined
 from py_reporter.engine.direct.messages import ShownValue
 from py_reporter.engine.direct.wraps import joins_two_lines
 from py_reporter.source.syntax import Syntax, descendants, parts
@@ -35,7 +35,7 @@ def fate_of(syntax: Syntax, start: int, shown: dict[str, ShownValue]) -> Fate:
     known: Known = {
         place: values.value_of(shown[place.text]) for place in shown_places(variables, loop) if place.text in shown
     }
-    known[UNTOUCHED] = None
+    known[UNTOUCHED] = known[UNGROWN] = None
     turns = _Turns(syntax, variables, loop)
     try:
         while (wider := turns.widened(known)) != known:

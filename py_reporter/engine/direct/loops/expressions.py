@@ -18,6 +18,7 @@ Known = dict[Place, Value]
 
 # It stands among what is known until unknown code runs, which could give a plain array a getter.
 UNTOUCHED = Place("", None)
+UNGROWN = Place(" ", None)  # The same, but only until something is pushed.
 _AROUND_A_VALUE = ("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression")
 _JUMPS = ("break_statement", "continue_statement", "return_statement")
 _CAUGHT_BY = {"switch_statement": ["break_statement"]} | {
@@ -105,6 +106,9 @@ class Follower:
             case "binary_expression" if sign in ("&&", "||"):
                 self._truth(code)
                 return None
+            case "binary_expression" if sign in ("===", "!==") and inside[1].type == "string":
+                is_no_text = isinstance(self._value(inside[0]), Range | Simple)
+                return values.boolean(False if is_no_text else None, is_negated=sign == "!==")
             case "binary_expression" if sign != "??":
                 return self._calculated(sign, self._value(inside[0]), self._value(inside[1]))
             case "augmented_assignment_expression" | "update_expression":
@@ -157,7 +161,8 @@ class Follower:
             return length or self._unknown_call()
         index = self._value(tail)
         if isinstance(index, Range) and self._is_plain(owner):
-            return Simple.UNDEFINED if index.high < 0 else None
+            is_past_the_end = isinstance(owner, Thing) and index.low >= owner.length and UNGROWN in self._known
+            return Simple.UNDEFINED if index.high < 0 or is_past_the_end else None
         return self._unknown_call()
 
     def _called(self, call: Node) -> Value:
@@ -185,6 +190,7 @@ class Follower:
     def _pushed(self) -> Value:
         """Any array may be the one that grew. And it cannot grow for ever."""
         self.may_throw = True
+        self._known.pop(UNGROWN, None)
         for place, value in self._known.items():
             if place.properties[-1:] == ("length",) and isinstance(value, Range):
                 self._known[place] = Range(value.low, math.inf)
