@@ -22,7 +22,7 @@ function shape(program, active) {
     if (!node || node.type === 'EmptyStatement' || calls(node.expression, '__isMutant')) return [];
     if (countsLoop(node)) return statements(node.alternate);
     if (isMark(node.expression) || isObserving(node)) return [];
-    if (node.type === 'FunctionDeclaration' && /^__(isMutant|countLoop|showLoop|value|operand|begin|end|entered)$/.test(node.id?.name)) return [];
+    if (node.type === 'FunctionDeclaration' && /^__(isMutant|askOnce|countLoop|showLoop|value|operand|begin|end|entered)$/.test(node.id?.name)) return [];
     if (node.type === 'BlockStatement') return statements(node.body);
     const [on, off] = node.type === 'IfStatement' ? [siteOf(node.test), siteOf(node.test.argument)] : [];
     if (on !== undefined) return statements(on === active ? node.consequent : node.alternate);
