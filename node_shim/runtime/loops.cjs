@@ -13,7 +13,7 @@ let [ticks, hits] = [0, 0];
 let lookAt = Infinity; // Until then a tick has nothing more to do.
 let began = null;
 let loops = {};
-let [looped, isTimeUp, reachedRunner] = [false, false, false];
+let [looped, isTimeUp, hadAddedTime, reachedRunner] = [false, false, false, false];
 
 const cpuMs = () => cpuUsage().user / 1000;
 
@@ -25,9 +25,13 @@ function end() {
 
 /** Time in which the machine stalled does not count, though other work may take half of it. */
 function endIfTimeIsUp() {
-  isTimeUp ||= ticks + hits > (limits.mostTicks ?? Infinity);
-  isTimeUp ||= !looped && now() - began.wall >= limits.loopMs && cpuMs() - began.cpu >= limits.loopMs / 2;
-  if (looped || isTimeUp) end();
+  if (looped) end();
+  const addedMs = (ticks + hits) * (limits.tickMs ?? 0);
+  const allowedMs = limits.loopMs + addedMs;
+  const hadItAll = now() - began.wall >= allowedMs && cpuMs() - began.cpu >= allowedMs / 2;
+  isTimeUp = hadItAll || addedMs > limits.loopMs;
+  hadAddedTime = hadItAll && addedMs > 0;
+  if (isTimeUp) end();
 }
 
 function look(loop) {
@@ -59,9 +63,14 @@ exports.hasLooped = () => looped;
 /** Returns what was counted so far, in a run that had these failures. */
 exports.countAfresh = (newLimits, failures = []) => {
   const isUncaught = reachedRunner && failures.some(({ message }) => message === MESSAGE);
-  const counted = { ticks: ticks + hits, looped, ...(looped && !isTimeUp && { cut: { loops, isUncaught } }) };
+  const counted = {
+    ticks: ticks + hits,
+    looped,
+    hadAddedTime,
+    ...(looped && !isTimeUp && { cut: { loops, isUncaught } }),
+  };
   [limits, began] = [newLimits, newLimits && { wall: now(), cpu: cpuMs() }];
   [ticks, hits, lookAt, loops] = [0, 0, limits ? 0 : Infinity, {}];
-  [looped, isTimeUp, reachedRunner] = [false, false, false];
+  [looped, isTimeUp, hadAddedTime, reachedRunner] = [false, false, false, false];
   return counted;
 };

@@ -24,6 +24,7 @@ RUNS = {
     "cut": LOOPED | {"cut": messages.Cut({"1:0": {}})},
     "uncaught": LOOPED | {"cut": messages.Cut({"1:0": {}}, is_uncaught=True)},
     "loop": LOOPED,
+    "outlast": LOOPED | {"ticks": 1_000_000_000, "had_added_time": True},
     "spin": LOOPED | {"ticks": 1_000_000_000},
 }
 
@@ -127,6 +128,7 @@ class Switched(Script):
         ("cut cut pass", Fate.MAY_THROW, "mmm", None),
         ("cut loop pass", Fate.MAY_END, "mm-m", None),
         ("cut loop loop", Fate.MAY_END, "mm-m", Status.TIMEOUT),
+        ("cut loop outlast", Fate.MAY_END, "mm-m", Status.TIMEOUT),
         ("cut loop spin pass", Fate.MAY_END, "mm-m_m", None),
         ("cut loop spin hang pass hang", Fate.MAY_END, "mm-m_mcm", Status.TIMEOUT),
         ("cut loop spin hang pass pass pass", Fate.MAY_END, "mm-m_mcmM", None),

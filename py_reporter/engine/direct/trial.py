@@ -93,7 +93,6 @@ class Trial:
         self._sure_limits = replace(limits, sees_all_work=True)
         self._limits = replace(limits, idle_ms=limits.idle_ms / _IDLE_SHARE)  # A wrong guess costs only a run.
         self._late_ticks = suite.ticks * _LOOP_FACTOR + _LOOP_ALLOWANCE
-        self._most_ticks = _ticks_worth_a_share_of(limits.loop_ms / 1000)
         self._is_worth_cutting = True
         self._discounted: list[Failure] = []  # They failed with this mutant, but not every time.
         self.used = Used()  # By the runs with the mutant, beyond what the dry run used.
@@ -137,7 +136,8 @@ class Trial:
         return run
 
     def _may_fail_for_the_counters(self, run: TestRun) -> bool:
-        return self._may_want_time(run) and run.ticks > min(self._most_ticks, _ticks_worth_a_share_of(run.seconds))
+        took_much_time = run.ticks * _SECONDS_FOR_A_TICK > run.seconds * _SHARE_FOR_TICKS
+        return self._may_want_time(run) and took_much_time and not run.had_added_time
 
     def _may_want_time(self, run: TestRun) -> bool:
         """Whether a run did not end, or failed after much more work than in the dry run."""
@@ -159,8 +159,7 @@ class Trial:
             if not run.looped:
                 return run
             self._runs.lighten(min(self._runs.weight, Weight.LEAN))
-        # Beyond so many turns, to wait any longer with counters would show nothing.
-        return self._limited(isolation, most_ticks=self._most_ticks if self._runs.weight is Weight.LEAN else None)
+        return self._limited(isolation, tick_ms=_SECONDS_FOR_A_TICK * 1000 if self._runs.weight is Weight.LEAN else 0)
 
     def _is_endless(self, cut: Cut, isolation: Isolation) -> bool:
         """If only an error could end a loop, and any error from it fails a test, the mutant is detected either way."""
@@ -172,8 +171,9 @@ class Trial:
         return bool(again and again.is_uncaught and self._runs.fate_of(loop, again.loops[loop]) is not Fate.MAY_END)
 
     def _limited(self, isolation: Isolation, **limits: Any) -> TestRun:
-        request = self._request(mutant=self._runs.site, limits=replace(self._limits, **limits))
-        run = self._runs.run(request, isolation, time_limit(self._config, self._usual_seconds))
+        own = replace(self._limits, **limits)
+        seconds = time_limit(self._config, self._usual_seconds) + (own.loop_ms / 1000 if own.tick_ms else 0)
+        run = self._runs.run(self._request(mutant=self._runs.site, limits=own), isolation, seconds)
         if run.seemed_idle:
             self._limits = self._sure_limits
             return self._limited(isolation, **limits)
@@ -252,10 +252,6 @@ class Trial:
             self._say(f"{self._suite.test_id(failure)} may be flaky: it failed with a mutant, but not each time")
             if isolation > Isolation.WARM and failure.test != OUTSIDE_TESTS:
                 self._discounted.append(failure)
-
-
-def _ticks_worth_a_share_of(seconds: float) -> int:
-    return int(seconds * _SHARE_FOR_TICKS / _SECONDS_FOR_A_TICK)
 
 
 def _is_same_failure(one: TestRun, other: TestRun) -> bool:
