@@ -13,7 +13,8 @@ let [ticks, hits] = [0, 0];
 let lookAt = Infinity; // Until then a tick has nothing more to do.
 let began = null;
 let loops = {};
-let [looped, isTimeUp, hadAddedTime, reachedRunner] = [false, false, false, false];
+let ending = null; // Of a run that was ended for its time, not for its turns.
+let [looped, reachedRunner] = [false, false];
 
 const cpuMs = () => cpuUsage().user / 1000;
 
@@ -28,10 +29,10 @@ function endIfTimeIsUp() {
   if (looped) end();
   const addedMs = (ticks + hits) * (limits.tickMs ?? 0);
   const allowedMs = limits.loopMs + addedMs;
-  const hadItAll = now() - began.wall >= allowedMs && cpuMs() - began.cpu >= allowedMs / 2;
-  isTimeUp = hadItAll || addedMs > limits.loopMs;
-  hadAddedTime = hadItAll && addedMs > 0;
-  if (isTimeUp) end();
+  const takenMs = now() - began.wall;
+  if (takenMs >= allowedMs && cpuMs() - began.cpu >= allowedMs / 2) ending = { hadAddedTime: addedMs > 0 };
+  else if (addedMs > Math.max(takenMs / 2, limits.loopMs / 10)) ending = { wasGivenUp: true };
+  if (ending) end();
 }
 
 function look(loop) {
@@ -63,14 +64,9 @@ exports.hasLooped = () => looped;
 /** Returns what was counted so far, in a run that had these failures. */
 exports.countAfresh = (newLimits, failures = []) => {
   const isUncaught = reachedRunner && failures.some(({ message }) => message === MESSAGE);
-  const counted = {
-    ticks: ticks + hits,
-    looped,
-    hadAddedTime,
-    ...(looped && !isTimeUp && { cut: { loops, isUncaught } }),
-  };
+  const counted = { ticks: ticks + hits, looped, ...(looped && (ending ?? { cut: { loops, isUncaught } })) };
   [limits, began] = [newLimits, newLimits && { wall: now(), cpu: cpuMs() }];
   [ticks, hits, lookAt, loops] = [0, 0, limits ? 0 : Infinity, {}];
-  [looped, isTimeUp, hadAddedTime, reachedRunner] = [false, false, false, false];
+  [ending, looped, reachedRunner] = [null, false, false];
   return counted;
 };

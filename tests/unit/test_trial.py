@@ -25,6 +25,7 @@ RUNS = {
     "uncaught": LOOPED | {"cut": messages.Cut({"1:0": {}}, is_uncaught=True)},
     "loop": LOOPED,
     "outlast": LOOPED | {"ticks": 1_000_000_000, "had_added_time": True},
+    "quit": LOOPED | {"was_given_up": True},
     "spin": LOOPED | {"ticks": 1_000_000_000},
 }
 
@@ -129,6 +130,7 @@ class Switched(Script):
         ("cut loop pass", Fate.MAY_END, "mm-m", None),
         ("cut loop loop", Fate.MAY_END, "mm-m", Status.TIMEOUT),
         ("cut loop outlast", Fate.MAY_END, "mm-m", Status.TIMEOUT),
+        ("cut loop quit pass", Fate.MAY_END, "mm-m_m", None),
         ("cut loop spin pass", Fate.MAY_END, "mm-m_m", None),
         ("cut loop spin hang pass hang", Fate.MAY_END, "mm-m_mcm", Status.TIMEOUT),
         ("cut loop spin hang pass pass pass", Fate.MAY_END, "mm-m_mcmM", None),

@@ -38,7 +38,7 @@ class Limits(Message):
     loop_ms: float  # After so long, if it is in a loop.
     idle_ms: float  # After so long with nothing left that could wake the test.
     sees_all_work: bool = False  # Whether to make sure of that, which is slow.
-    tick_ms: float = 0  # Added to `loop_ms` for each turn. The run is ended when that has doubled it.
+    tick_ms: float = 0  # Added to `loop_ms` for each turn. The run is given up if that is set to double it.
     ticks: int | None = None  # After so many turns the loops show their values, and after twice as many the run is cut.
     loop: str | None = None  # The loop to cut it in, with an error that is followed to its `catch`.
 
@@ -199,6 +199,7 @@ class TestRun(Message):
     looped: bool = False  # It was ended in a loop,
     cut: Cut | None = None  # and that before its time was up.
     had_added_time: bool = False  # Its time was up, and so was what `tick_ms` added to that.
+    was_given_up: bool = False  # It was ended before that, since `tick_ms` added too much.
     seemed_idle: bool = False  # A test was ended on the guess that nothing could wake it.
     must_run_again: bool = False  # It met something of an earlier run that it should not have.
     spent: bool = False  # The process holds something that it cannot forget.

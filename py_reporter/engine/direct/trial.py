@@ -137,7 +137,7 @@ class Trial:
 
     def _may_fail_for_the_counters(self, run: TestRun) -> bool:
         took_much_time = run.ticks * _SECONDS_FOR_A_TICK > run.seconds * _SHARE_FOR_TICKS
-        return self._may_want_time(run) and took_much_time and not run.had_added_time
+        return run.was_given_up or (self._may_want_time(run) and took_much_time and not run.had_added_time)
 
     def _may_want_time(self, run: TestRun) -> bool:
         """Whether a run did not end, or failed after much more work than in the dry run."""
