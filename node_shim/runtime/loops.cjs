@@ -54,8 +54,8 @@ exports.tick = (loop) => ++ticks >= lookAt && look(loop);
 /** The mutant itself has run, perhaps in a loop that has no counter. */
 exports.hit = () => (++hits % COUNTS_BETWEEN_LOOKS === 0 || looped) && limits && endIfTimeIsUp();
 
-exports.showValues = (loop, places, roots) => {
-  loops[loop] = valuesAt(places, roots);
+exports.showValues = (loop, ...given) => {
+  loops[loop] = valuesAt(...given);
 };
 
 exports.tickCount = () => ticks;

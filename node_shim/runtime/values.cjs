@@ -42,8 +42,11 @@ function isPlainArray(thing) {
   return isOrdinary && thing.length <= LONGEST_PLAIN_ARRAY && getOwnPropertyNames(thing).every(isElement);
 }
 
-/** `places` are such as "i list.length", and `roots` the pairs of a name and its value. */
-exports.valuesAt = (places, roots) => {
+/**
+ * `places` are such as "i list.length", and `roots` the pairs of a name and its value. Under Jest, the project's
+ * strings have another prototype than ours.
+ */
+exports.valuesAt = (places, roots, textPrototype) => {
   const [variables, identities, shown] = [new Map(roots), new Map(), Object.create(null)];
   for (const place of places.split(' ')) {
     const [name, ...properties] = place.split('.');
@@ -54,8 +57,9 @@ exports.valuesAt = (places, roots) => {
     } else if (typeof value === 'string' || isObject(value)) {
       if (!identities.has(value)) identities.set(value, identities.size);
       const kind = kindOf(value);
-      const isPlain = kind === 'string' || (kind === 'array' && isPlainArray(value));
-      shown[place] = { kind, identity: identities.get(value), length: isPlain ? value.length : 0, isPlain };
+      const isPlain = kind === 'string' ? hasNoIndex(textPrototype) : kind === 'array' && isPlainArray(value);
+      const length = isPlain || kind === 'string' ? value.length : 0;
+      shown[place] = { kind, identity: identities.get(value), length, isPlain };
     }
   }
   return shown;

@@ -20,7 +20,7 @@ const { valuesAt } = require(process.argv[1]);
 const outcomes = JSON.parse(require('node:fs').readFileSync(0, 'utf8')).map(([code, first]) => {
   let [ticks, turns, shown, ending] = [0, 0, null, 'ended'];
   globalThis.__tick = (loop) => { if (++ticks > 3000) throw 'ran on'; return loop === first && ++turns === 3; };
-  globalThis.__showValues = (_loop, places, roots) => { shown = valuesAt(places, roots); };
+  globalThis.__showValues = (_loop, ...given) => { shown = valuesAt(...given); };
   try { new Function(code).call({ at: 0, text: 'abc' }); }
   catch (error) { ending = error === 'ran on' ? error : 'threw'; }
   return [shown, ending];
@@ -78,6 +78,8 @@ MAY_END = [
     "const list = [], same = list; for (let n = 0; !list[50]; n++) if (n > 9) same.push(1);",
     "const list = []; for (let n = 0; !list[50]; n++) if (n > 9) list[50] = 1;",
     "const text = 'a'.repeat(99) + '/'; for (let i = 0; text[i] !== '/'; i++) {}",
+    "String.prototype[99] = '/'; const t = 'a'; for (let i = 0; t[i] !== '/'; i++); delete String.prototype[99];",
+    "const { ceil } = Math; for (let n = 0; Math.ceil(1); n++) if (n > 99) Math.ceil = () => !(Math.ceil = ceil);",
     "let n = 0; const l = new (class extends Array { x = n++; })(); while (n < 99) l.slice();",
     "const list = Array(100); while (list.length > 0) list.pop();",
     "let n = 0; const Math = { floor: () => ++n < 100 }; while (Math.floor(1)) {}",

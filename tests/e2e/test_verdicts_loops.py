@@ -48,6 +48,8 @@ let turns = 0;
 test('skips', ({ skip }) => source.run((quick) => (quick || ++turns > 1e5) && skip()));
 test('passes', () => {});
 """
+ONLY_WITH_THE_MUTANT = "const quick = true;\nexport function run(step) { while (!quick) step(); }\n"
+SKIPPING_LATE = "let turns = 0;\ntest('skips', (context) => source.run(() => ++turns > 1e5 && context.skip()));\n"
 TIGHT_LOOP = "const quick = true;\nexport function run() { let i = 0; while (i < (quick ? 1 : 4e8)) i++; }\n"
 WITHOUT_SEMICOLONS = """\
 export function swap(a, b, i = 0) {
@@ -69,9 +71,17 @@ def seconds_of_timeouts(project):
         (ENDED_BY_AN_ERROR, CATCHING_ONLY_ITS_OWN),
         (ENDED_AFTER_A_WAIT, CATCHING_LATER),
         (ENDED_BY_AN_ERROR, SKIPPING),
+        (ONLY_WITH_THE_MUTANT, SKIPPING_LATE),
         (TIGHT_LOOP, "test('ends', () => source.run(), 20_000);\n"),
     ],
-    ids=["by a condition", "by an error", "by a rejection", "by a skip", "sooner than its counter allows"],
+    ids=[
+        "by a condition",
+        "by an error",
+        "by a rejection",
+        "by a skip",
+        "by a first skip",
+        "sooner than its counter allows",
+    ],
 )
 def test_a_loop_that_is_only_long_is_no_timeout(workspace, source, tests):
     project = with_source(workspace, "vitest", source, tests, kept=["BooleanLiteral"])

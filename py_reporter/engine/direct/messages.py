@@ -49,7 +49,7 @@ class ShownValue(Message):
     kind: str  # "number", "simple", "string", "array", "object", or the name of one of a few built-in functions.
     text: str = ""  # Of a number, a boolean, null or undefined.
     identity: int = 0  # Of the others: the same for those that are identical.
-    length: int = 0  # Of one that is plain.
+    length: int = 0  # Of a string, or of an array that is plain.
     is_plain: bool = False  # A string or an array from which an index reads a stored element, or nothing.
 
 

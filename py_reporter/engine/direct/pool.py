@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from py_reporter.engine.direct.dry_run import Suite, dry_run
 from py_reporter.engine.direct.instrument import Weight
 from py_reporter.engine.direct.loops.endless import Fate
-from py_reporter.engine.direct.messages import Request, ShownValue, TestRun
+from py_reporter.engine.direct.messages import Request, ShownValue, TestRun, Used
 from py_reporter.engine.direct.plan import Case, DryRunJob, Job, Plan, TrialJob
 from py_reporter.engine.direct.sources import Sources
 from py_reporter.engine.direct.trial import CannotTellError, NeedsPatchError, Trial
@@ -68,7 +68,12 @@ class SwitchedRuns:
         return [] if self.weight is Weight.BARE else self.worker.repeat(request, mutants, seconds)
 
     def fate_of(self, loop: str, shown: dict[str, ShownValue]) -> Fate:
-        return self.sources.fate_of_loop(self.case.mutant, loop, shown)
+        fate = self.sources.fate_of_loop(self.case.mutant, loop, shown)
+        return Fate.MAY_END if fate is Fate.MAY_THROW and self._may_skip_itself() else fate
+
+    def _may_skip_itself(self) -> bool:
+        """A test does so with an error that fails nothing, and a mutant may lead it there for the first time."""
+        return any(test.skipped for test in self.suite.seen) or self.sources.may_call_skip(self.suite.used or Used())
 
     def lighten(self, weight: Weight) -> None:
         if self.sources.are_built or self.suite.may_load_natively:  # A swapped source would not be what runs.

@@ -1,6 +1,7 @@
 """The sources in the copy: with switches, as they were, or with one patch."""
 
 import os
+import re
 import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -12,7 +13,7 @@ from py_reporter.engine.direct.instrument import Weight, instrumented, without_t
 from py_reporter.engine.direct.loops.counters import loop_named
 from py_reporter.engine.direct.loops.endless import Fate, fate_of
 from py_reporter.engine.direct.marks import Marks, files_to_mark
-from py_reporter.engine.direct.messages import NO_MUTANT, PATCHED, ShownValue
+from py_reporter.engine.direct.messages import NO_MUTANT, PATCHED, ShownValue, Used
 from py_reporter.engine.direct.plan import Case
 from py_reporter.engine.direct.wraps import Wrap, with_wraps
 from py_reporter.engine.sandbox import Sandbox
@@ -25,6 +26,7 @@ from py_reporter.system.node import output_tail
 from py_reporter.tracking.inputs import Files
 
 _POLL_SECONDS = 0.02
+_SKIP = re.compile(rb"\bskip\b")
 
 
 class BuildError(Exception):
@@ -91,6 +93,12 @@ class Sources:
             start += len(edit.text) - (edit.end - edit.start)
         text = edit.applied_to(file.source.text) if edit else file.source.text
         return fate_of(Syntax.of_file(file.source.file, text), start, shown)
+
+    def may_call_skip(self, used: Used) -> bool:
+        """Whether the code that ran has the name of Vitest's `skip`. A test of Jest cannot skip itself."""
+        files = used.wholes | {function.file for function in self._marks.functions(used.marks)}
+        texts = (self._box.original(file) or b"" for file in files)
+        return self._config.test_runner == "vitest" and any(map(_SKIP.search, texts))
 
     def put_switches_in(self) -> None:
         for file, content in self._switched.items():

@@ -164,7 +164,7 @@ class Trial:
     def _is_endless(self, cut: Cut, isolation: Isolation) -> bool:
         """If only an error could end a loop, and any error from it fails a test, the mutant is detected either way."""
         loops = {self._runs.fate_of(loop, shown): loop for loop, shown in cut.loops.items()}
-        if Fate.ENDLESS in loops or Fate.MAY_THROW not in loops or any(test.skipped for test in self._suite.seen):
+        if Fate.ENDLESS in loops or Fate.MAY_THROW not in loops:
             return Fate.ENDLESS in loops
         loop = loops[Fate.MAY_THROW]
         again = self._limited(isolation, ticks=self._late_ticks, loop=loop).cut

@@ -15,10 +15,10 @@ from py_reporter.source.syntax import FUNCTIONS, Syntax, descendants, parts
 from py_reporter.source.variables import NAMES, Variable, Variables
 
 LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
-BUILT_INS = ("Math", "Object")  # Their functions are taken to stay the same while a loop runs.
+BUILT_INS = ("Math", "Object")  # The proof knows some of their functions.
 LOCAL_FUNCTIONS = """\
 function __countLoop(loop) { return (__countLoop = globalThis.__tick)(loop); }
-function __showLoop(...given) { return globalThis.__showValues(...given); }"""
+function __showLoop(...given) { return globalThis.__showValues(...given, globalThis.String.prototype); }"""
 
 
 class Place(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from tree_sitter import Node
 
 from py_reporter.engine.direct.loops import values
-from py_reporter.engine.direct.loops.counters import BUILT_INS, LOOPS, Place, place_of
+from py_reporter.engine.direct.loops.counters import LOOPS, Place, place_of
 from py_reporter.engine.direct.loops.values import Range, Simple, Thing, Value
 from py_reporter.source.syntax import FUNCTIONS, Syntax, parts
 from py_reporter.source.variables import Variable, Variables, assigned_names
@@ -219,7 +219,7 @@ class Follower:
     def _outlasts_calls(self, place: Place) -> bool:
         variable = place.variable
         if variable is None or place.properties:
-            return variable is None and place.name in BUILT_INS
+            return False
         if variable not in self._is_safe:
             self._is_safe[variable] = self._variables.is_safe_from_calls(variable, self._loop)
         return self._is_safe[variable]
